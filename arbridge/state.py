@@ -1,0 +1,97 @@
+"""The plain data that the server computes and every client receives.
+
+Space is in metres and right-handed: x right, y up, the camera looking along −z. Pixels count from the picture's top
+left corner, so the centre of the first pixel is (0.5, 0.5). Time is in seconds.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import numpy as np
+
+Box = tuple[float, float, float, float]
+"""x, y, width, height in pixels."""
+Rect = tuple[int, int, int, int]
+"""A box on whole pixels."""
+Vector = tuple[float, float, float]
+Quaternion = tuple[float, float, float, float]
+"""x, y, z, w."""
+
+IDENTITY: Quaternion = (0.0, 0.0, 0.0, 1.0)
+ZERO: Vector = (0.0, 0.0, 0.0)
+
+BUTTONS = ("push", "flick_left", "flick_right", "flick_up", "flick_down", "shake", "dwell")
+
+
+class Presence(StrEnum):
+    """Whether an object is in sight."""
+
+    TRACKED = "tracked"
+    COASTING = "coasting"
+    """Briefly hidden; its place is predicted."""
+    LOST = "lost"
+
+
+class Axes(StrEnum):
+    """Which axes of an object's rotation are really observed."""
+
+    NONE = "none"
+    ROLL = "roll"
+    ALL = "all"
+
+
+@dataclass(frozen=True, slots=True)
+class Lens:
+    """A pinhole camera, in pixels of a `width` × `height` picture."""
+
+    width: int
+    height: int
+    fx: float
+    fy: float
+    cx: float
+    cy: float
+
+
+@dataclass(frozen=True, slots=True)
+class Mask:
+    """A uint8 picture, 255 on the object and 0 off it, to be stretched over `rect` of the frame."""
+
+    rect: Rect
+    pixels: np.ndarray
+
+
+@dataclass(slots=True)
+class ObjectState:
+    """One object as a controller, at the moment that its frame was captured."""
+
+    state: Presence
+    box: Box
+    confidence: float
+    position: Vector
+    """Filtered; the last known while lost."""
+    angle: float = 0.0
+    """Radians anticlockwise in the picture since it was taught, unwrapped."""
+    size: float = 0.0
+    """The longer side of the taught box, in metres."""
+    rotation: Quaternion = IDENTITY
+    axes: Axes = Axes.NONE
+    velocity: Vector = ZERO
+    angular_velocity: Vector = ZERO
+    """Axis times radians a second, in the same space as `position`."""
+    stick: tuple[float, float] = (0.0, 0.0)
+    """Right and up from the rest point, within the unit circle."""
+    depth: float = 0.0
+    """−1 to 1, positive towards the camera."""
+    twist: float = 0.0
+    """−1 to 1, positive anticlockwise in the picture."""
+    buttons: dict[str, int] = field(default_factory=lambda: dict.fromkeys(BUTTONS, 0))
+    """Edges counted so far for each button: odd while it is held."""
+    finds: int = 0
+    """How often it has been found again. When this changes, the pose jumped."""
+    outline: np.ndarray | None = None
+    """N × 2 float32 pixels."""
+    mask: Mask | None = None

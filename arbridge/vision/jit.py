@@ -1,0 +1,24 @@
+"""How every per-pixel loop is compiled."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numba
+
+_Function = TypeVar("_Function", bound=Callable)
+
+# Everything in LLVM's fast-math but the promise that there are no NaNs or infinities.
+_FAST_MATH = {"contract", "reassoc", "arcp", "nsz", "afn"}
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": _FAST_MATH}
+
+
+def kernel(function: _Function) -> _Function:
+    """Compile `function` on first call, and cache it beside the source or, if that is read-only, in the user's cache.
+
+    numba notices a change only in a kernel's own file, so a kernel calls no kernel from another file.
+    """
+    try:
+        compiled: Any = numba.njit(cache=True, **_OPTIONS)(function)
+    except RuntimeError:  # nowhere to write a cache
+        compiled = numba.njit(**_OPTIONS)(function)
+    return compiled

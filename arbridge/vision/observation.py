@@ -1,0 +1,82 @@
+"""What a tracker saw of one object in one frame."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from arbridge.state import Box, Presence, Rect
+
+_OUTLINE_TOLERANCE = 0.006
+"""How far the outline may stray from the mask's edge, as a share of the edge's length."""
+
+
+@dataclass
+class Observation:
+    """One object in one frame, in pixels from the frame's top left corner.
+
+    Attributes
+    ----------
+    state
+        Compares equal to "tracked", "coasting" (briefly hidden, predicted) or "lost".
+    box
+        x, y, w, h; the last known while lost.
+    confidence
+        0 to 1.
+    frame_size
+        Width and height of the frame.
+    span
+        The longer side of the taught box, at the object's present scale.
+    angle
+        Radians anticlockwise in the picture since the object was taught, unwrapped.
+    matte
+        The mask at the method's working resolution: uint8, above 127 on the object. Empty unless tracked.
+    mask_rect
+        The part of the frame that `matte` and `mask` cover. It lies inside the frame.
+    """
+
+    state: Presence
+    box: Box
+    confidence: float
+    frame_size: tuple[int, int]
+    span: float
+    angle: float = 0.0
+    matte: np.ndarray = field(default_factory=lambda: np.zeros((0, 0), np.uint8), repr=False)
+    mask_rect: Rect = (0, 0, 0, 0)
+
+    @property
+    def centre(self) -> tuple[float, float]:
+        x, y, w, h = self.box
+        return x + w / 2, y + h / 2
+
+    @cached_property
+    def mask(self) -> np.ndarray:
+        """uint8, 255 on the object and 0 off it, cropped to `mask_rect`."""
+        if not self.matte.size:
+            return self.matte
+        stretched = cv2.resize(self.matte, self.mask_rect[2:], interpolation=cv2.INTER_LINEAR)
+        return cv2.threshold(stretched, 127, 255, cv2.THRESH_BINARY, dst=stretched)[1]
+
+    def full_mask(self) -> np.ndarray:
+        """`mask`, the size of the frame."""
+        full = np.zeros(self.frame_size[::-1], np.uint8)
+        x, y, w, h = self.mask_rect
+        full[y : y + h, x : x + w] = self.mask
+        return full
+
+    @cached_property
+    def outline(self) -> np.ndarray:
+        """The polygon round the mask's biggest part: N × 2 float32 pixels, with no rows if there is no mask."""
+        solid = (self.matte > 127).view(np.uint8)
+        if not solid.any():
+            return np.zeros((0, 2), np.float32)
+        # Contours run through the centres of edge pixels; at twice the size, those are a quarter pixel from the edge.
+        doubled = cv2.resize(self.matte, None, fx=2, fy=2, interpolation=cv2.INTER_LINEAR)
+        contours, _ = cv2.findContours((doubled > 127).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+        edge = max(contours, key=cv2.contourArea, default=np.zeros((1, 1, 2), np.int32))
+        corners = cv2.approxPolyDP(edge, _OUTLINE_TOLERANCE * cv2.arcLength(edge, True), True)[:, 0]
+        x, y, w, h = self.mask_rect
+        return ((corners + 0.5) * (w / doubled.shape[1], h / doubled.shape[0]) + (x, y)).astype(np.float32)

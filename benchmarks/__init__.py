@@ -1,0 +1,1 @@
+"""Measurements. Run one as ``python -m benchmarks.NAME``; ``--write`` puts its figures into the docs."""
