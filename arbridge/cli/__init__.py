@@ -1,0 +1,70 @@
+"""The command line. Each command has a module, and imports NumPy, OpenCV and numba only once it runs."""
+
+import os
+import signal
+import sys
+import threading
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from arbridge import __version__
+from arbridge.cli.output import say
+from arbridge.errors import ArbridgeError
+
+# Read by the libraries as they load. Their idle threads would spin on cores that the game needs, and their own
+# complaints would bury the one line that names the cause.
+_LIBRARY_SETTINGS = {
+    "OPENBLAS_NUM_THREADS": "1",
+    "OPENCV_FOR_THREADS_NUM": "1",
+    "OPENCV_LOG_LEVEL": "OFF",
+    "OPENCV_FFMPEG_LOGLEVEL": "-8",
+}
+
+app = typer.Typer(add_completion=False, rich_markup_mode=None, context_settings={"max_content_width": 110})
+
+
+@app.callback(invoke_without_command=True)
+def _overview(
+    context: typer.Context, version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False
+) -> None:
+    """Any object in front of a webcam becomes a game controller. Try: arbridge serve --demo"""
+    if version or context.invoked_subcommand is None:
+        print(f"arbridge {__version__}" if version else context.get_help())
+        raise typer.Exit
+
+
+# The commands, in the order in which `--help` lists them.
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command and return its exit code. Whatever a user can put right is reported in one line."""
+    for name, value in _LIBRARY_SETTINGS.items():
+        os.environ.setdefault(name, value)
+    if hasattr(sys.stdout, "reconfigure"):  # a name that the terminal cannot show must not end the command
+        sys.stdout.reconfigure(errors="backslashreplace")
+    if arguments is None and threading.current_thread() is threading.main_thread():
+        _treat_termination_as_ctrl_c()
+    try:
+        return typer.main.get_command(app).main(arguments, "arbridge", standalone_mode=False) or 0
+    except typer.TyperException as error:
+        return _fail(error.format_message(), error.exit_code)
+    except typer.Abort:
+        return _fail("stopped", 130)
+    except ArbridgeError as error:
+        return _fail(str(error))
+    except OSError as error:
+        return _fail(f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error))
+
+
+def _treat_termination_as_ctrl_c() -> None:
+    for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"):
+        number = getattr(signal, name, None)
+        if number is not None and (name != "SIGHUP" or signal.getsignal(number) != signal.SIG_IGN):  # as under nohup
+            signal.signal(number, signal.default_int_handler)
+
+
+def _fail(message: str, code: int = 1) -> int:
+    say(f"arbridge: {message}")
+    return code
