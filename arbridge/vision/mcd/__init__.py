@@ -1,0 +1,1 @@
+"""The method of "Object tracking using maximum colour distance under illumination change"."""
