@@ -1,0 +1,26 @@
+"""The one place that opens a `cv2.VideoCapture`."""
+
+import os
+from collections.abc import Sequence
+
+import cv2
+
+# Media Foundation otherwise spends many seconds opening some cameras.
+os.environ.setdefault("OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS", "0")
+
+_OPENCV_SILENT = 0
+_FFMPEG_QUIET = "-8"
+
+
+def open_capture(target: str | int, backend: int, parameters: Sequence[int] = ()) -> cv2.VideoCapture:
+    """Open a file, URL or camera with OpenCV and FFmpeg silenced: they print whole URLs, passwords included."""
+    os.environ["OPENCV_FFMPEG_LOGLEVEL"] = _FFMPEG_QUIET
+    os.environ.pop("OPENCV_FFMPEG_DEBUG", None)
+    getattr(cv2.utils, "logging", cv2).setLogLevel(_OPENCV_SILENT)  # it moved between OpenCV versions
+    return cv2.VideoCapture(target, backend, list(parameters))
+
+
+def pixel_format(capture: cv2.VideoCapture) -> str:
+    """The four-character code of what is being decoded, or "" if the back end does not tell."""
+    code = (int(capture.get(cv2.CAP_PROP_FOURCC)) & 0xFFFFFFFF).to_bytes(4, "little").decode("latin-1")
+    return code.strip() if code.isascii() and code.isprintable() else ""

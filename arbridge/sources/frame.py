@@ -1,0 +1,32 @@
+"""One picture and when it was taken."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from arbridge.errors import InputError
+from arbridge.limits import MAX_FRAME_SIDE, MIN_FRAME_SIDE
+
+DEFAULT_RATE = 30.0
+"""Frames a second, for whatever does not say."""
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    pixels: np.ndarray
+    """Contiguous BGR uint8, upright and never mirrored. The source does not write to it again."""
+    captured: float
+    """`time.perf_counter()` at capture, or when a file's frame was handed over."""
+    time: float
+    """Seconds on the source's own timeline. It always rises, across a loop too: this is the clock for filters."""
+    index: int
+    """The place in the source, from 0. It skips where a feed dropped frames, and is 0 again when a file loops."""
+    commands: tuple[Any, ...] = ()
+    """From a recording: what to apply before this frame is processed."""
+
+
+def check_size(what: str, width: int, height: int) -> None:
+    """Refuse pictures that are too small to track in, or too large to hold."""
+    if min(width, height) < MIN_FRAME_SIDE or max(width, height) > MAX_FRAME_SIDE:
+        raise InputError(f"{what} is {width}×{height}: a frame's sides must be {MIN_FRAME_SIDE} to {MAX_FRAME_SIDE} px")

@@ -1,0 +1,99 @@
+"""Still pictures, and a folder of them as a clip.
+
+Pillow decodes them because, unlike OpenCV, it tells a picture's size before allocating it, refuses a truncated file
+and prints nothing.
+"""
+
+import re
+import time
+import warnings
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import IO
+
+import cv2
+import numpy as np
+from PIL import Image, ImageOps
+
+from arbridge.errors import InputError
+from arbridge.sources.frame import Frame, check_size
+from arbridge.sources.source import Source
+
+IMAGE_SUFFIXES = frozenset(
+    {".bmp", ".jfif", ".jp2", ".jpe", ".jpeg", ".jpg", ".pgm", ".png", ".pnm", ".ppm", ".tif", ".tiff", ".webp"}
+)
+_FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP", "PPM", "JPEG2000", "GIF")
+_SAME_SHAPE = 0.01
+
+# Pillow warns of odd metadata, and of sizes that `check_size` is about to refuse.
+warnings.filterwarnings("ignore", module=r"PIL\.")
+
+
+def read_image(path: Path) -> np.ndarray:
+    """The picture in a file as upright BGR uint8, whatever its depth, channels and EXIF rotation."""
+    try:
+        with path.open("rb") as file:
+            return decode_image(file, str(path))
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+
+
+def decode_image(file: IO[bytes], name: str, formats: Sequence[str] = _FORMATS) -> np.ndarray:
+    try:
+        image = Image.open(file, formats=tuple(formats))
+        check_size(name, *image.size)
+        ImageOps.exif_transpose(image, in_place=True)
+        if image.mode.startswith("I"):  # 16-bit grey, which Pillow would clip
+            return cv2.cvtColor(cv2.convertScaleAbs(np.asarray(image, np.float32), alpha=1 / 257), cv2.COLOR_GRAY2BGR)
+        return cv2.cvtColor(np.asarray(image if image.mode == "RGB" else image.convert("RGB")), cv2.COLOR_RGB2BGR)
+    except InputError:
+        raise
+    except Image.DecompressionBombError:
+        raise InputError(f"{name} is too large to be a frame") from None
+    except Exception:  # each of Pillow's decoders has its own ways to fail
+        raise InputError(f"{name} is damaged, cut short or not a picture") from None
+
+
+def list_images(folder: Path) -> list[Path]:
+    """The pictures in a folder in natural order (2 before 10), without hidden files and other strays."""
+    try:
+        paths = [
+            path
+            for path in folder.iterdir()
+            if path.suffix.lower() in IMAGE_SUFFIXES and not path.name.startswith(".") and not path.is_dir()
+        ]
+    except OSError as error:
+        raise InputError(f"cannot read {folder}: {error.strerror}") from None
+    return sorted(paths, key=_natural_key)
+
+
+def _natural_key(path: Path) -> tuple[list[str | int], str]:
+    parts = re.split(r"(\d+)", path.stem.casefold())
+    return [int(part) if place % 2 else part for place, part in enumerate(parts)], path.name
+
+
+class Images(Source):
+    """A folder of pictures, or just one. Those of another size are scaled to the first; another shape is refused."""
+
+    def __init__(self, path: Path) -> None:
+        self.name = str(path)
+        self._paths = list_images(path) if path.is_dir() else [path]
+        if not self._paths:
+            raise InputError(f"{path} holds no pictures (PNG, JPEG, BMP, TIFF, WebP or PPM)")
+        self.length = len(self._paths)
+        height, width = read_image(self._paths[0]).shape[:2]
+        self.size = width, height
+
+    def _frames(self, start: int) -> Iterator[Frame]:
+        for index, path in enumerate(self._paths[start:], start):
+            yield Frame(self._read(path), time.perf_counter(), index / self.rate, index)
+
+    def _read(self, path: Path) -> np.ndarray:
+        pixels = read_image(path)
+        height, width = pixels.shape[:2]
+        if (width, height) == self.size:
+            return pixels
+        if abs(width * self.size[1] / (height * self.size[0]) - 1) > _SAME_SHAPE:
+            first = f"{self._paths[0].name} ({self.size[0]}×{self.size[1]})"
+            raise InputError(f"{path} is {width}×{height}, which is not the shape of {first}")
+        return cv2.resize(pixels, self.size, interpolation=cv2.INTER_AREA if width > self.size[0] else cv2.INTER_LINEAR)

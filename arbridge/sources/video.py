@@ -1,0 +1,77 @@
+"""Whatever FFmpeg decodes, upright and on its own timestamps."""
+
+import time
+from collections.abc import Iterator
+
+import cv2
+
+from arbridge.errors import InputError
+from arbridge.sources.capture import open_capture, pixel_format
+from arbridge.sources.frame import DEFAULT_RATE, Frame, check_size
+from arbridge.sources.source import Source
+
+_BELIEVABLE_RATES = (0.1, 500.0)
+"""Containers of variable rate often give their clock, 1000 or 90000, as the rate, and a frame count to match."""
+_DAMAGED_PACKETS = 64
+"""OpenCV reports a packet that fails to decode just as it does the end, so this many in a row are the end."""
+_TEXT_CODECS = ("ansi", "bint", "xbin", "idf")
+"""FFmpeg will draw a text file as a film of a terminal."""
+
+
+class Video(Source):
+    """A video file."""
+
+    _PARAMETERS: tuple[int, ...] = ()
+    _UNREADABLE = "{} is damaged, cut short or not a video"
+
+    def __init__(self, target: str, name: str) -> None:
+        self.name, self._target = name, target
+        capture = self._open()
+        self._unread: cv2.VideoCapture | None = capture
+        self.size = int(capture.get(cv2.CAP_PROP_FRAME_WIDTH)), int(capture.get(cv2.CAP_PROP_FRAME_HEIGHT))
+        rate, count = capture.get(cv2.CAP_PROP_FPS), capture.get(cv2.CAP_PROP_FRAME_COUNT)
+        believable = _BELIEVABLE_RATES[0] <= rate <= _BELIEVABLE_RATES[1]
+        self.rate = rate if believable else DEFAULT_RATE
+        self.length = int(count) if believable and count > 0 else None
+
+    def close(self) -> None:
+        if self._unread is not None:
+            self._take().release()
+
+    def _open(self) -> cv2.VideoCapture:
+        capture = open_capture(self._target, cv2.CAP_FFMPEG, self._PARAMETERS)
+        capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)
+        width, height = int(capture.get(cv2.CAP_PROP_FRAME_WIDTH)), int(capture.get(cv2.CAP_PROP_FRAME_HEIGHT))
+        if not capture.isOpened() or width <= 0 or pixel_format(capture) in _TEXT_CODECS:
+            raise InputError(self._UNREADABLE.format(self.name))
+        check_size(self.name, width, height)
+        return capture
+
+    def _take(self) -> cv2.VideoCapture:
+        """A capture at the first frame, now the caller's to release. Seeking is inexact, so it is never used."""
+        capture, self._unread = self._unread, None
+        return self._open() if capture is None else capture
+
+    def _grab(self, capture: cv2.VideoCapture) -> bool:
+        return any(capture.grab() for _ in range(_DAMAGED_PACKETS))
+
+    def _frames(self, start: int) -> Iterator[Frame]:
+        capture = self._take()
+        index, moment = 0, 0.0
+        try:
+            while self._grab(capture):
+                stamp = capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
+                if index == 0:
+                    origin = stamp
+                else:  # raw streams have no timestamps, and joined files repeat theirs
+                    moment = stamp - origin if stamp - origin > moment + 1e-6 else moment + 1 / self.rate
+                if index >= start:
+                    decoded, pixels = capture.retrieve()
+                    if not decoded:
+                        raise InputError(f"frame {index} of {self.name} cannot be decoded")
+                    yield Frame(pixels, time.perf_counter(), moment, index)
+                index += 1
+        finally:
+            capture.release()
+        if index == 0:
+            raise InputError(self._UNREADABLE.format(self.name))
