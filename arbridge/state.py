@@ -54,6 +54,9 @@ class Lens:
     fy: float
     cx: float
     cy: float
+    k1: float = 0.0
+    """Radial distortion, as OpenCV defines it; zero unless calibrated."""
+    k2: float = 0.0
 
 
 @dataclass(frozen=True, slots=True)

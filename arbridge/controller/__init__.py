@@ -1,0 +1,1 @@
+"""Observations and capture times in; metres, smooth motion, sticks and buttons out. Nothing here sees a pixel."""

@@ -1,0 +1,62 @@
+"""Smoothing that holds a still object still and adds no lag to a moving one."""
+
+import math
+from collections.abc import Sequence
+
+_REST_SECONDS = 0.4
+"""The time over which a still signal is averaged."""
+_COAST_SECONDS = 0.15
+"""The time over which an unseen signal slows down."""
+
+
+class MotionFilter:
+    """Filters a few numbers that move together, on uneven time steps.
+
+    A critically damped g-h-k filter follows position, velocity and acceleration, so steady motion has no lag. Its
+    bandwidth is that of the Kalman filter for the measurement's noise and for a jerk that grows with speed. Such a
+    filter is restless at rest, so while the motion is no more than noise explains, the output eases over to a plain
+    average, with no velocity.
+
+    Parameters
+    ----------
+    start
+        The first value.
+    """
+
+    def __init__(self, start: Sequence[float]) -> None:
+        self.value = list(start)
+        self.rate = [0.0] * len(start)
+        self._track = [(value, 0.0, 0.0) for value in start]
+        self._speed = 0.0
+
+    def update(self, measured: Sequence[float], noise: float, step: float, brisk: float) -> None:
+        """Take a measurement with a standard deviation of `noise`, made `step` seconds after the last.
+
+        `brisk` is the speed, in the signal's units a second, of a hand that moves briskly.
+        """
+        noise = max(noise, 1e-9)
+        jerk = 30 * (0.1 * brisk + self._speed)
+        keep = math.exp(-step * (jerk * jerk / (noise * noise * step)) ** (1 / 6))
+        gain = 1 - keep
+        g, h, k = 1 - keep**3, 1.5 * gain * gain * (1 + keep) / step, gain**3 / (step * step)
+        track, speed2, stray2 = [], 0.0, 0.0
+        for (x, v, a), target, shown in zip(self._track, measured, self.value, strict=True):
+            x += (v + a * step / 2) * step
+            miss = target - x
+            x, v = x + g * miss, v + a * step + h * miss
+            track.append((x, v, a + k * miss))
+            speed2 += v * v
+            stray2 += (x - shown) ** 2
+        self._track, self._speed = track, math.sqrt(speed2)
+        evidence = (stray2 / (noise * noise * 16)) ** 2 + (speed2 / (noise * h * 6) ** 2) ** 2
+        moving = evidence / (1 + evidence)
+        follow = 1 - (1 - moving) * math.exp(-step / _REST_SECONDS)
+        self.value = [shown + follow * (x - shown) for (x, _, _), shown in zip(track, self.value, strict=True)]
+        self.rate = [moving * v for _, v, _ in track]
+
+    def coast(self, step: float) -> None:
+        """Carry on for `step` seconds with no measurement, slowing down."""
+        keep = math.exp(-step / _COAST_SECONDS)
+        self.value = [x + v * _COAST_SECONDS * (1 - keep) for x, v in zip(self.value, self.rate, strict=True)]
+        self.rate = [v * keep for v in self.rate]
+        self._track = [(x, v, 0.0) for x, v in zip(self.value, self.rate, strict=True)]
