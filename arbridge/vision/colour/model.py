@@ -1,0 +1,47 @@
+"""The colour model: trained off-line (equation 1), adapted on-line (equation 2)."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterable
+
+import numpy as np
+
+from arbridge.vision.colour.bayes import bayes_table
+from arbridge.vision.colour.uv import count_cells, uv_cells
+from arbridge.vision.view import View
+
+_FRAME_ASPECT = 2 / 3
+"""A view does not record its frame's shape. This lies between 4:3 and 16:9."""
+
+
+class ColourModel:
+    """P(object | U, V) as a flat look-up `table`.
+
+    `training` holds two histograms: the object's and the background's. `gamma` is their weight against the last
+    `window` frames that `adapt` was shown.
+    """
+
+    def __init__(self, training: np.ndarray, *, gamma: float, window: int) -> None:
+        self.table = self._trained = bayes_table(*training)
+        self._gamma = np.float32(gamma)
+        self._recent: deque[np.ndarray] = deque(maxlen=window)
+
+    def adapt(self, counts: np.ndarray) -> None:
+        """Take in the two histograms of one more segmented frame."""
+        self._recent.append(counts)
+        self.table = self._gamma * self._trained + (1 - self._gamma) * bayes_table(*np.sum(self._recent, axis=0))
+
+
+def count_views(views: Iterable[View]) -> np.ndarray:
+    """The object's and the background's histograms over the frames that `views` came from, each frame counting 1."""
+    return np.sum([_count_view(view) for view in views], axis=0)
+
+
+def _count_view(view: View) -> np.ndarray:
+    on_object = count_cells(uv_cells(view.picture), view.mask)
+    on_object /= max((max(view.box[2:]) / view.share) ** 2 * _FRAME_ASPECT, on_object.sum())
+    if not len(view.room):
+        return np.array([on_object, np.zeros_like(on_object)])
+    in_room = count_cells(uv_cells(view.room[None])) / len(view.room)
+    return np.array([on_object, in_room * max(1 - on_object.sum(), 0.01)], np.float32)
