@@ -1,0 +1,132 @@
+"""The built-in scene: a ball and a postcard dance about a room while the lamps change and a leaf drifts past."""
+
+import itertools
+import math
+import time
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from arbridge.sources.feed import Feed, Playback
+from arbridge.sources.frame import DEFAULT_RATE, Frame, check_size
+from arbridge.sources.scene import Ball, Card, Pose, Renderer, Thing, Truth, leaf, lens_of, postcard, room, turned
+from arbridge.sources.scene.bodies import Body
+from arbridge.sources.scene.renderer import WHITE
+from arbridge.sources.source import Source
+from arbridge.state import Lens, Vector
+
+NAMES = ("ball", "card")
+"""The things to track. At time 0 both are in full view under white light, and the card squarely faces the camera."""
+PERIOD = 24.0
+"""Seconds until the scene repeats, without a seam."""
+
+_WARM, _COLD, _PINK = (1.25, 0.8, 0.42), (0.5, 0.75, 1.25), (1.05, 0.5, 0.95)
+_LAMPS = [  # (second, lamp); two at the same second are a switch
+    (0.0, WHITE),
+    (3.0, WHITE),
+    (5.0, (0.35, 0.35, 0.38)),
+    (6.5, (0.35, 0.35, 0.38)),
+    (6.5, _WARM),
+    (11.0, _WARM),
+    (11.0, _COLD),
+    (13.0, _COLD),
+    (15.5, (1.7, 1.7, 1.6)),
+    (17.0, (1.7, 1.7, 1.6)),
+    (17.0, _PINK),
+    (19.0, _PINK),
+    (19.0, WHITE),
+    (PERIOD, WHITE),
+]
+_LEAF_PASSES = {"ball": 8.4, "card": 20.0}
+"""The second at which the leaf falls past each."""
+_BLUR_SAMPLES = 5
+
+
+class Demo(Source):
+    """The scene as a source. Picture and truth depend on nothing but the time.
+
+    Parameters
+    ----------
+    size, rate
+        Width and height in pixels, and frames a second.
+    noise
+        The sensor's standard deviation, in grey levels.
+    shutter
+        Seconds of motion blur, centred on each frame's time.
+    """
+
+    name = "the demo scene"
+    lens: Lens
+
+    def __init__(
+        self, size: tuple[int, int] = (1280, 720), *, rate: float = DEFAULT_RATE, noise: float = 2.0, shutter: float = 0
+    ) -> None:
+        check_size(self.name, *size)
+        self.size, self.rate, self.lens, self._shutter = size, rate, lens_of(size), shutter
+        self.length = self._per_loop = round(PERIOD * rate)
+        self._renderer = Renderer(self.lens, room(size), noise=noise)
+        self._bodies: dict[str, Body] = {"ball": Ball(), "card": Card(postcard()), "leaf": Card(leaf(), 0.1)}
+
+    def picture(self, seconds: float) -> np.ndarray:
+        seed = round(seconds * self.rate) % self._per_loop
+        return self._renderer.render(self._things(seconds), lamp=lamp_at(seconds), seed=seed)
+
+    def truth(self, seconds: float) -> dict[str, Truth]:
+        """For each of `NAMES`, at a frame's `time`."""
+        truth = self._renderer.truth(self._things(seconds))
+        return {name: truth[name] for name in NAMES}
+
+    def feed(self, *, loop: bool = False) -> Feed:
+        """It never ends, whatever `loop` says, and its index never starts over."""
+        return Playback(lambda: self._rendered(itertools.count()), self.rate, loop=False, lossless=False)
+
+    def _frames(self, start: int) -> Iterator[Frame]:
+        return self._rendered(range(start, self._per_loop))
+
+    def _rendered(self, indices: Iterable[int]) -> Iterator[Frame]:
+        for index in indices:
+            yield Frame(self.picture(index / self.rate), time.perf_counter(), index / self.rate, index)
+
+    def _things(self, seconds: float) -> dict[str, Thing]:
+        seconds = round(seconds % PERIOD, 9)
+        exposure = np.linspace(-0.5, 0.5, _BLUR_SAMPLES if self._shutter else 0) * self._shutter + seconds
+        return {
+            name: Thing(body, self._pose(name, seconds), [self._pose(name, moment) for moment in exposure.tolist()])
+            for name, body in self._bodies.items()
+        }
+
+    def _pose(self, name: str, seconds: float) -> Pose:
+        right, up, depth = _place(name, seconds)
+        half_width, half_height = self.lens.cx / self.lens.fx * depth, self.lens.cy / self.lens.fy * depth
+        position = (right * half_width, up * half_height, -depth)
+        if name == "ball":
+            return Pose(position)
+        if name == "card":
+            yaw, pitch, roll = 0.55 * _wave(seconds, 3), 0.4 * _wave(seconds, 5), 0.45 * _wave(seconds, 4)
+            return Pose(position, turned(yaw=yaw, pitch=pitch, roll=roll))
+        return Pose(position, turned(yaw=0.3 * _wave(seconds, 11), roll=0.35 * _wave(seconds, 9)))
+
+
+def lamp_at(seconds: float) -> Vector:
+    """What the lamps multiply linear red, green and blue by."""
+    moments, lamps = zip(*_LAMPS, strict=True)
+    red, green, blue = (
+        float(np.interp(round(seconds % PERIOD, 9), moments, gain)) for gain in zip(*lamps, strict=True)
+    )
+    return red, green, blue
+
+
+def _wave(seconds: float, cycles: int) -> float:
+    return math.sin(2 * math.pi * cycles * seconds / PERIOD)
+
+
+def _place(name: str, seconds: float) -> Vector:
+    """Right and up, where ±1 are the picture's edges, and metres from the camera."""
+    if name == "ball":
+        return 0.74 * _wave(seconds, 5), -0.36 + 0.3 * _wave(seconds, 8), 0.6 + 0.1 * _wave(seconds, 3)
+    if name == "card":
+        return -0.66 * _wave(seconds, 4), 0.24 - 0.3 * _wave(seconds, 6), 0.7 + 0.09 * _wave(seconds, 3)
+    target, moment = min(_LEAF_PASSES.items(), key=lambda item: abs(math.remainder(seconds - item[1], PERIOD)))
+    late = math.remainder(seconds - moment, PERIOD)
+    right, up, _ = _place(target, moment)
+    return right + 0.08 * math.sin(2.5 * late), up - 1.1 * late, 0.4

@@ -1,0 +1,23 @@
+"""A small renderer whose pictures come with their exact truth. The demo, the tests and the benchmarks share it.
+
+::
+
+    lens = lens_of((1280, 720), fov=65)
+    renderer = Renderer(lens, room((1280, 720)), noise=2.0)
+    things = {
+        "ball": Thing(Ball(), Pose((0.1, 0.0, -0.6))),
+        "card": Thing(Card(postcard()), Pose((-0.1, 0.0, -0.7), turned(yaw=0.4))),
+    }
+    pixels = renderer.render(things, lamp=(1.0, 0.7, 0.4), seed=frame_index)
+    renderer.truth(things)["ball"].box
+
+Colours are red, green, blue; pictures are BGR. Space and pixels are those of `arbridge.state`.
+"""
+
+from arbridge.sources.scene.bodies import Ball, Card
+from arbridge.sources.scene.props import leaf, postcard
+from arbridge.sources.scene.renderer import Renderer, Thing, Truth
+from arbridge.sources.scene.room import room
+from arbridge.sources.scene.space import Pose, lens_of, turned
+
+__all__ = ["Ball", "Card", "Pose", "Renderer", "Thing", "Truth", "leaf", "lens_of", "postcard", "room", "turned"]

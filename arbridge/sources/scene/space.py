@@ -1,0 +1,45 @@
+"""Where things are, and the pinhole that sees them."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from arbridge.state import IDENTITY, Lens, Quaternion, Vector
+
+
+@dataclass(frozen=True, slots=True)
+class Pose:
+    """A body's centre and rotation. Unrotated, a card stands upright and faces along +z, towards the camera."""
+
+    position: Vector
+    rotation: Quaternion = IDENTITY
+
+    def axes(self) -> np.ndarray:
+        """The rotation matrix: its columns are the body's x, y and z."""
+        x, y, z, w = self.rotation
+        cross = np.array([[0, -z, y], [z, 0, -x], [-y, x, 0]])
+        return np.eye(3) + 2 * w * cross + 2 * cross @ cross
+
+
+def turned(*, yaw: float = 0.0, pitch: float = 0.0, roll: float = 0.0) -> Quaternion:
+    """Roll about z, then pitch about x, then yaw about y, in radians by the right-hand rule."""
+    (sy, cy), (sp, cp), (sr, cr) = ((math.sin(angle / 2), math.cos(angle / 2)) for angle in (yaw, pitch, roll))
+    return (
+        cy * sp * cr + sy * cp * sr,
+        sy * cp * cr - cy * sp * sr,
+        cy * cp * sr - sy * sp * cr,
+        cy * cp * cr + sy * sp * sr,
+    )
+
+
+def lens_of(size: tuple[int, int], fov: float = 65.0) -> Lens:
+    """A centred pinhole whose horizontal field of view is `fov` degrees."""
+    width, height = size
+    focal = width / 2 / math.tan(math.radians(fov) / 2)
+    return Lens(width, height, focal, focal, width / 2, height / 2)
+
+
+def image_from_space(lens: Lens) -> np.ndarray:
+    """The matrix from a point to its pixel times its depth, (u·d, v·d, d)."""
+    return np.array([[lens.fx, 0, -lens.cx], [0, -lens.fy, -lens.cy], [0, 0, -1]])
