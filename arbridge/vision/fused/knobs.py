@@ -1,0 +1,5 @@
+K: dict = {}
+
+
+def k(name: str, default: float) -> float:
+    return K.get(name, default)

@@ -1,0 +1,36 @@
+"""The fused method."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+import cv2
+import numpy as np
+
+from arbridge.state import Box, Presence
+from arbridge.vision.fused.follower import FusedFollower
+from arbridge.vision.method import Method
+from arbridge.vision.view import View
+
+
+class FusedMethod(Method[FusedFollower]):
+    def study(self, frame: np.ndarray, box: Box, mask: np.ndarray) -> FusedFollower:
+        return FusedFollower(frame, box, mask)
+
+    def recall(self, views: Sequence[View]) -> FusedFollower:
+        view = views[0]
+        side = max(round(max(view.box[2:]) / view.share), *view.mask.shape)
+        frame = cv2.blur(view.room[np.random.default_rng(0).integers(0, len(view.room), (side, side))], (5, 5))
+        mask = np.zeros((side, side), np.uint8)
+        h, w = view.mask.shape
+        x, y = (side - w) // 2, (side - h) // 2
+        mask[y : y + h, x : x + w] = view.mask
+        frame[mask > 0] = view.picture[view.mask > 0]
+        follower = FusedFollower(frame, (view.box[0] + x, view.box[1] + y, *view.box[2:]), mask)
+        follower.missing = 100
+        follower.report(Presence.LOST, 0.0, None)
+        return follower
+
+    def step(self, frame: np.ndarray, followers: Mapping[str, FusedFollower], *, learn: bool) -> None:
+        for follower in followers.values():
+            follower.update(frame, learn)
