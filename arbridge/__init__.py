@@ -20,13 +20,14 @@ from typing import TYPE_CHECKING, Any
 from arbridge.errors import ArbridgeError
 
 if TYPE_CHECKING:
+    from arbridge.ipc.client import Client
     from arbridge.vision.tracker import Tracker
 
 __version__ = "0.1.0"
-__all__ = ["ArbridgeError", "Tracker"]
+__all__ = ["ArbridgeError", "Client", "Tracker"]
 
 # Imported on first use, so that a client, or `--help`, never pays for OpenCV and numba.
-_LAZY = {"Tracker": "arbridge.vision.tracker"}
+_LAZY = {"Client": "arbridge.ipc.client", "Tracker": "arbridge.vision.tracker"}
 
 
 def __getattr__(name: str) -> Any:

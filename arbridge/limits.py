@@ -5,3 +5,16 @@ MAX_NAME_LENGTH = 100
 MIN_FRAME_SIDE = 16
 MAX_FRAME_SIDE = 8192
 MIN_OBJECT_SIDE = 4
+
+MAX_CLIENTS = 32
+"""Of each kind, local and paired, so that neither can crowd out the other."""
+MAX_COMMAND_BYTES = 64 * 1024
+MAX_STATE_BYTES = 16 * 1024 * 1024
+MAX_NESTING = 8
+MAX_COMMAND_RATE = 50
+"""A second, for each client; as many may come at once."""
+MAX_ALIGN_PAIRS = 256
+MAX_COUNTDOWN = 60
+MAX_MASK_SIDE = 256
+"""A larger mask travels at a lower resolution."""
+MAX_OUTLINE_POINTS = 1024

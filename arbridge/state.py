@@ -98,3 +98,41 @@ class ObjectState:
     outline: np.ndarray | None = None
     """N × 2 float32 pixels."""
     mask: Mask | None = None
+
+
+class SourceStatus(StrEnum):
+    """Whether frames are arriving."""
+
+    OK = "ok"
+    WAITING = "waiting"
+    """The camera is unplugged or the stream has dropped; the server keeps trying."""
+    ENDED = "ended"
+
+
+@dataclass(frozen=True, slots=True)
+class Teaching:
+    """What a teaching overlay shows while the player holds an object in the ring."""
+
+    ring: tuple[float, float, float]
+    """Centre x, centre y and radius in pixels."""
+    countdown: float
+    """Seconds left."""
+    progress: float
+    """0 to 1."""
+    advice: str = ""
+
+
+@dataclass(slots=True)
+class Snapshot:
+    """Everything that is known at one frame. The link adds the run id and the sequence number."""
+
+    time: float
+    """When the frame was captured, on the server's `perf_counter`."""
+    lens: Lens
+    objects: dict[str, ObjectState] = field(default_factory=dict)
+    """In the order in which they were taught."""
+    mirrored: bool = False
+    frozen: bool = False
+    """Whether on-line learning is frozen."""
+    source: SourceStatus = SourceStatus.OK
+    teaching: Teaching | None = None

@@ -1,0 +1,1 @@
+"""The link between the server and games, as docs/protocol.md describes it. Loads neither numba nor OpenCV."""

@@ -1,0 +1,61 @@
+"""The two secrets: a token for this run's local clients, and a lasting code that pairs other machines."""
+
+from __future__ import annotations
+
+import contextlib
+import secrets
+import socket
+from pathlib import Path
+
+from arbridge.errors import LinkError
+from arbridge.home import home, write_private
+
+_ALPHABET = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
+"""Crockford's base 32, which has no two characters that look alike."""
+_LOOK_ALIKES = str.maketrans("OIL", "011", "- ")
+_CODE_LENGTH = 8
+
+
+def token_path(port: int) -> Path:
+    return home() / "tokens" / str(port)
+
+
+def write_token(path: Path, token: str) -> None:
+    _write(path, token)
+
+
+def pairing_code(*, renew: bool = False) -> str:
+    """The stored code, as ``7K2M-9QXD``. A new one is made if there is none, or if `renew`."""
+    path = home() / "pairing-code"
+    if renew or not path.exists():
+        code = "".join(secrets.choice(_ALPHABET) for _ in range(_CODE_LENGTH))
+        _write(path, code)
+    else:
+        try:
+            code = plain_code(path.read_text("utf-8-sig", "replace"))
+        except OSError as error:
+            raise LinkError(f"cannot read the pairing code in {path}: {error.strerror}") from error
+        if len(code) != _CODE_LENGTH or not set(code) <= set(_ALPHABET):
+            raise LinkError(f"{path} does not hold a pairing code; renew the code or remove the file")
+    return f"{code[:4]}-{code[4:]}"
+
+
+def plain_code(typed: str) -> str:
+    """A code without the differences that typing brings: case, hyphens, spaces, O for 0 and I or L for 1."""
+    return typed.strip().upper().translate(_LOOK_ALIKES)
+
+
+def lan_address() -> str | None:
+    """The address by which other machines most likely reach this one, or None if it is on no network."""
+    # Connecting a UDP socket only consults the routing table: nothing is sent. The address is reserved for examples.
+    with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe, contextlib.suppress(OSError):
+        probe.connect(("192.0.2.1", 9))
+        return probe.getsockname()[0]
+    return None
+
+
+def _write(path: Path, secret: str) -> None:
+    try:
+        write_private(path, secret.encode())
+    except OSError as error:
+        raise LinkError(f"cannot write {path}: {error.strerror}; set ARBRIDGE_HOME to another folder") from error

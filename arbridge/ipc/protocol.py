@@ -1,0 +1,56 @@
+"""What both ends of the link agree on, short of the state and the commands themselves."""
+
+from __future__ import annotations
+
+import ipaddress
+from typing import Any
+
+import msgpack
+
+from arbridge.errors import InputError
+from arbridge.limits import MAX_NESTING
+
+Message = dict[str, Any]
+
+VERSION = (1, 0)
+"""Major and minor. A new minor version only adds what an older peer can ignore."""
+DEFAULT_PORT = 24816
+WINDOW = 8
+"""How many states may be on their way to a client, unacknowledged."""
+LOCAL, PAIRED = "local", "paired"
+"""The two user names: one logs in with the token, the other with the pairing code."""
+IDENTITY_BYTES = 16
+"""A random routing id of this length cannot be guessed, and so cannot be taken over."""
+
+
+def pack(message: Message) -> bytes:
+    return msgpack.packb(message)
+
+
+def unpack(data: bytes) -> Message:
+    """Decode one message, or raise `InputError`."""
+    try:
+        message = msgpack.unpackb(data)
+    except (ValueError, TypeError, OverflowError) as error:
+        raise InputError("a message must be valid msgpack") from error
+    if not isinstance(message, dict) or not isinstance(message.get("type"), str):
+        raise InputError("a message must be a map with a type")
+    return message
+
+
+def check_nesting(message: Message) -> None:
+    containers: list[Any] = [message]
+    for _ in range(MAX_NESTING):
+        values = (value for each in containers for value in (each.values() if isinstance(each, dict) else each))
+        containers = [value for value in values if isinstance(value, dict | list)]
+        if not containers:
+            return
+    raise InputError(f"a message may be nested at most {MAX_NESTING} deep")
+
+
+def is_loopback(host: str) -> bool:
+    """Whether `host` is this machine, judged without looking a name up."""
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"

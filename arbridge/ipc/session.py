@@ -1,0 +1,59 @@
+"""What the server remembers about one client."""
+
+from __future__ import annotations
+
+from collections import deque
+from dataclasses import dataclass, field
+
+from arbridge.errors import InputError
+from arbridge.ipc.protocol import VERSION, WINDOW, Message
+from arbridge.ipc.rate import Allowance
+from arbridge.limits import MAX_COMMAND_RATE
+
+_CHOICES = {"outlines": (False, True), "masks": ("none", "zlib", "raw"), "video": ("none", "ring", "jpeg")}
+
+
+@dataclass(frozen=True, slots=True)
+class Wants:
+    """What a client gets beside the poses."""
+
+    outlines: bool = False
+    masks: str = "none"
+    video: str = "none"
+
+    @classmethod
+    def from_hello(cls, hello: Message) -> Wants:
+        version = hello.get("protocol")
+        if not isinstance(version, list) or len(version) < 2 or not all(isinstance(n, int) for n in version[:2]):
+            raise InputError("hello needs a protocol version: [major, minor]")
+        if version[0] != VERSION[0]:
+            raise InputError(
+                f"the client speaks protocol {version[0]}.{version[1]} and the server {VERSION[0]}.{VERSION[1]}; "
+                "update the older one"
+            )
+        wants = {key: hello[key] for key in _CHOICES if hello.get(key) is not None}
+        for key, value in wants.items():
+            if value not in _CHOICES[key]:
+                raise InputError(f"{key} must be one of {_CHOICES[key]}, not {value!r:.40}")
+        return cls(**wants)
+
+
+@dataclass(slots=True)
+class Session:
+    identity: bytes
+    local: bool
+    heard: float
+    """When its latest message came."""
+    wants: Wants = Wants()
+    sent: int = 0
+    """The sequence number of the newest state that it has been sent."""
+    unacknowledged: deque[int] = field(default_factory=deque)
+    commands: Allowance = field(default_factory=lambda: Allowance(MAX_COMMAND_RATE, MAX_COMMAND_RATE))
+
+    @property
+    def has_room(self) -> bool:
+        return len(self.unacknowledged) < WINDOW
+
+    def acknowledge(self, sequence: int) -> None:
+        while self.unacknowledged and self.unacknowledged[0] <= sequence:
+            self.unacknowledged.popleft()
