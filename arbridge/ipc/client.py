@@ -1,0 +1,236 @@
+"""The Python client."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import fields
+from time import perf_counter
+from typing import Any, Self
+
+import numpy as np
+
+from arbridge.errors import CommandError, InputError
+from arbridge.ipc.address import Address
+from arbridge.ipc.codec import decode_state
+from arbridge.ipc.commands import command_message, parse_command
+from arbridge.ipc.connection import Connection
+from arbridge.ipc.poses import Alignment
+from arbridge.ipc.protocol import WINDOW, Message
+from arbridge.ipc.received import State, count_presses
+from arbridge.ipc.ring import RingReader
+from arbridge.state import Snapshot
+
+_SNAPSHOT_FIELDS = [field.name for field in fields(Snapshot)]
+_REPLY_WITHIN = 10.0
+_CATCH_UP_WITHIN = 0.25
+
+
+class Client:
+    """Receives what ``arbridge serve`` tracks. It may start before the server, and reconnects by itself.
+
+    It has no thread of its own, so use it from one thread at a time.
+
+    Parameters
+    ----------
+    port, endpoint
+        A port on this machine, or ``tcp://HOST:PORT``. With neither: ``ARBRIDGE_ENDPOINT``, or else port 24816.
+    code
+        The pairing code of a server on another machine; by default ``ARBRIDGE_PAIRING_CODE``.
+    outlines, masks, video
+        What to receive beside the poses.
+    """
+
+    def __init__(
+        self,
+        port: int | None = None,
+        *,
+        endpoint: str | None = None,
+        code: str | None = None,
+        outlines: bool = True,
+        masks: bool = True,
+        video: bool = False,
+    ) -> None:
+        address = Address.choose(port, endpoint, code)
+        packing = "raw" if address.is_loopback else "zlib"  # On loopback, packing takes longer than it saves.
+        wants = {"outlines": outlines, "masks": packing if masks else "none", "video": "ring" if video else "none"}
+        self.alignment: Alignment | None = None
+        """Set by `align`, and applied by `State.predict`."""
+        self._connection = Connection(address, wants)
+        self._ring: RingReader | None = None
+        self._pending: Message | None = None
+        self._returned: State | None = None
+        self._behind = False
+        self._command_ids = itertools.count(1)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __iter__(self) -> Iterator[State]:
+        """The newest state, again and again, for as long as it takes."""
+        while True:
+            yield self.receive()
+
+    @property
+    def connected(self) -> bool:
+        """As of the last `receive` or command."""
+        return self._connection.welcome is not None
+
+    def close(self) -> None:
+        self._connection.close()
+        self._unmap()
+
+    def receive(self, timeout: float | None = None) -> State:
+        """The newest state not yet returned. Raises `TimeoutError` after `timeout` seconds; 0 never waits."""
+        if timeout is not None and not timeout >= 0:
+            raise InputError(f"timeout must be None, or 0 or more seconds, not {timeout!r}")
+        deadline = perf_counter() + (math.inf if timeout is None else timeout)
+        self._read(0 if self._pending else deadline)
+        while self._pending is None and perf_counter() < deadline:
+            self._read(deadline)
+        self._catch_up(min(deadline, perf_counter() + _CATCH_UP_WITHIN))
+        if self._pending is None:
+            raise self._timed_out("state")
+        message, self._pending = self._pending, None
+        snapshot = decode_state(message)
+        state = State(
+            **{name: getattr(snapshot, name) for name in _SNAPSHOT_FIELDS},
+            run=message["run"],
+            sequence=message["sequence"],
+            captured=snapshot.time - self._connection.clock_offset,
+            alignment=self.alignment,
+            video=self._video(message),
+        )
+        state.presses = count_presses(state, self._returned)
+        self._returned = state
+        return state
+
+    def teach(
+        self,
+        name: str | None = None,
+        *,
+        box: Sequence[float] | None = None,
+        point: Sequence[float] | None = None,
+        ring: Sequence[float] | None = None,
+        countdown: float = 3.0,
+        size: float | None = None,
+    ) -> Message:
+        """Teach the object in `box`, at `point` or, with neither, in a ring after `countdown` seconds.
+
+        Places are in pixels and `size`, the longer side, in metres. Returns the object's `name` and any `advice`.
+        """
+        return self.command("teach", name=name, box=box, point=point, ring=ring, countdown=countdown, size=size)
+
+    def cancel(self) -> None:
+        """Stop a teaching countdown."""
+        self.command("cancel")
+
+    def forget(self, name: str) -> None:
+        """Stop tracking an object and remove it from the store."""
+        self.command("forget", name=name)
+
+    def recentre(self, name: str | None = None) -> None:
+        """Make the present pose the rest point of one object, or of all."""
+        self.command("recentre", name=name)
+
+    def freeze(self, frozen: bool = True) -> None:
+        """Stop or resume on-line learning."""
+        self.command("freeze", frozen=frozen)
+
+    def stored_objects(self) -> list[Message]:
+        """Each one's `name`, `size` and whether it is `active`."""
+        return self.command("list")["objects"]
+
+    def activate(self, names: Sequence[str] | None = None) -> None:
+        """Of the stored objects, track just these, or all."""
+        self.command("activate", names=names)
+
+    def configure(self, name: str | None = None, *, size: float | None = None, **settings: float) -> None:
+        """Set the size in metres, or the input settings, of one object or of all."""
+        self.command("configure", name=name, size=size, settings=settings)
+
+    def align(self, pairs: Sequence[Sequence[Sequence[float]]]) -> Alignment:
+        """Fit and keep the way into a right-handed play space, from pairs of (state position, play position)."""
+        fit = self.command("align", pairs=pairs)
+        rotation, translation = tuple(fit["rotation"]), tuple(fit["translation"])
+        self.alignment = Alignment(rotation, translation, fit["unmirror"], fit["residual"], fit["scale"])
+        return self.alignment
+
+    def command(self, command: str, *, timeout: float = _REPLY_WITHIN, **arguments: Any) -> Message:
+        """Send any command and return its result. `timeout` does not count a countdown.
+
+        Raises `InputError` for a bad argument, `CommandError` if the server does not carry it out, and `TimeoutError`.
+        """
+        checked = command_message(parse_command({"command": command, **_plain(arguments)}))
+        deadline = perf_counter() + timeout
+        self._read(0)  # Learn whether the connection is still there before trusting it with a command.
+        while not self.connected:
+            if perf_counter() >= deadline:
+                raise self._timed_out("reply")
+            self._read(deadline)
+        command_id, drops = next(self._command_ids), self._connection.drops
+        self._connection.send({"type": "command", "id": command_id, **checked})
+        deadline += checked.get("countdown", 0)
+        while perf_counter() < deadline:
+            for message in self._read(deadline):
+                if message["type"] == "reply" and message["id"] == command_id:
+                    if not message["ok"]:
+                        raise CommandError(message["error"], message["code"])
+                    return message["result"]
+            if self._connection.drops != drops:
+                raise CommandError(f"the connection closed before {command} was answered", "disconnected")
+        raise self._timed_out("reply")
+
+    def _read(self, until: float) -> list[Message]:
+        messages = self._connection.read(until)
+        states = [message for message in messages if message["type"] == "state"]
+        if states:
+            newest, returned = states[-1], self._returned
+            self._connection.send({"type": "ack", "sequence": newest["sequence"]})
+            self._behind = len(states) >= WINDOW
+            if returned is None or newest["run"] != returned.run or newest["sequence"] > returned.sequence:
+                self._pending = newest
+        return messages
+
+    def _catch_up(self, deadline: float) -> None:
+        """After a pause the server holds a newer state, and sends it before it answers a ping."""
+        if self._behind and self.connected:
+            self._behind = False
+            self._connection.ping()
+            while self._connection.unanswered_pings > 0 and perf_counter() < deadline:
+                self._read(deadline)
+
+    def _video(self, state: Message) -> np.ndarray | bytes | None:
+        video = state.get("video", {})
+        if "ring" not in video or not self._connection.address.is_loopback:
+            return video.get("jpeg")
+        if self._ring is None or self._ring.path != video["ring"]:
+            self._unmap()
+            try:
+                self._ring = RingReader(video["ring"])
+            except (OSError, ValueError):
+                self._connection.want(video="jpeg")
+                return None
+        return self._ring.read(video["slot"], state["sequence"])
+
+    def _unmap(self) -> None:
+        if self._ring:
+            self._ring.close()
+        self._ring = None
+
+    def _timed_out(self, what: str) -> TimeoutError:
+        reason = "it is connected, but sent none in time" if self.connected else self._connection.problem
+        return TimeoutError(f"no {what} from {self._connection.address}: {reason}")
+
+
+def _plain(value: Any) -> Any:
+    """`value` without NumPy's arrays and numbers, which is how boxes and positions usually come."""
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return value.tolist() if isinstance(value, np.ndarray | np.generic) else value

@@ -1,0 +1,68 @@
+"""What a client does to a pose: move it on in time, or into a headset's play space."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+
+from arbridge.state import ObjectState, Presence, Quaternion, Vector
+
+MAX_EXTRAPOLATION = 0.1
+"""Seconds. Past this a hand has changed course, and a stalled stream must not fling the object away."""
+
+
+def extrapolated(each: ObjectState, seconds: float) -> ObjectState:
+    """A copy with position and rotation moved on by a bounded time. What lies in the picture stays as it is."""
+    if each.state == Presence.LOST:
+        return replace(each)
+    t = min(max(seconds, 0.0), MAX_EXTRAPOLATION)
+    (wx, wy, wz), speed = each.angular_velocity, math.hypot(*each.angular_velocity)
+    scale = math.sin(speed * t / 2) / speed if speed else 0.0
+    turn = (wx * scale, wy * scale, wz * scale, math.cos(speed * t / 2))
+    return replace(each, position=_moved(each.position, each.velocity, t), rotation=_product(turn, each.rotation))
+
+
+@dataclass(frozen=True, slots=True)
+class Alignment:
+    """From the state's space to a play space, as `Client.align` fits it."""
+
+    rotation: Quaternion
+    translation: Vector
+    unmirror: bool
+    """Whether x is negated first, to undo the server's mirror."""
+    residual: float
+    """Root mean square error of the fit, in metres."""
+    scale: float = 1.0
+    """Not applied. Far from 1, it is the factor by which the object's size should be multiplied."""
+
+    def apply(self, each: ObjectState) -> ObjectState:
+        """A copy with position, rotation and both velocities in the play space."""
+        sign = -1.0 if self.unmirror else 1.0
+        (px, py, pz), (vx, vy, vz), (wx, wy, wz) = each.position, each.velocity, each.angular_velocity
+        qx, qy, qz, qw = each.rotation
+        return replace(
+            each,
+            position=_moved(self.translation, self._turned((sign * px, py, pz)), 1.0),
+            velocity=self._turned((sign * vx, vy, vz)),
+            # A mirror keeps the part of a turn that is about its normal, and reverses the rest.
+            rotation=_product(self.rotation, (qx, sign * qy, sign * qz, qw)),
+            angular_velocity=self._turned((wx, sign * wy, sign * wz)),
+        )
+
+    def _turned(self, vector: Vector) -> Vector:
+        x, y, z, w = self.rotation
+        return _product(_product(self.rotation, (*vector, 0.0)), (-x, -y, -z, w))[:3]
+
+
+def _moved(start: Vector, step: Vector, times: float) -> Vector:
+    return (start[0] + step[0] * times, start[1] + step[1] * times, start[2] + step[2] * times)
+
+
+def _product(a: Quaternion, b: Quaternion) -> Quaternion:
+    (ax, ay, az, aw), (bx, by, bz, bw) = a, b
+    return (
+        aw * bx + ax * bw + ay * bz - az * by,
+        aw * by - ax * bz + ay * bw + az * bx,
+        aw * bz + ax * by - ay * bx + az * bw,
+        aw * bw - ax * bx - ay * by - az * bz,
+    )

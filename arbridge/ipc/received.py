@@ -1,0 +1,58 @@
+"""A state as the Python client hands it out."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from time import perf_counter
+
+import numpy as np
+
+from arbridge.ipc.poses import Alignment, extrapolated
+from arbridge.state import ObjectState, Snapshot
+
+
+@dataclass(slots=True, kw_only=True)
+class State(Snapshot):
+    """A snapshot with what the link adds to it."""
+
+    run: int
+    """Changes when the server restarts."""
+    sequence: int
+    captured: float
+    """`time`, on this process's `perf_counter`."""
+    presses: dict[str, dict[str, int]] = field(default_factory=dict)
+    """For each object, how often each button was pressed since the state returned before; left out if never."""
+    alignment: Alignment | None = None
+    video: np.ndarray | bytes | None = field(default=None, repr=False)
+    """The picture as it came: RGBA from shared memory, or a JPEG file's bytes."""
+
+    @property
+    def age(self) -> float:
+        """Seconds from the frame's capture until now."""
+        return max(perf_counter() - self.captured, 0.0)
+
+    @property
+    def frame(self) -> np.ndarray | None:
+        """The picture that the poses were found in, as height × width × RGBA; None without video."""
+        if isinstance(self.video, bytes):
+            import cv2  # Only a client that cannot map shared memory pays for loading it.
+
+            picture = cv2.imdecode(np.frombuffer(self.video, np.uint8), cv2.IMREAD_COLOR)
+            self.video = None if picture is None else cv2.cvtColor(picture, cv2.COLOR_BGR2RGBA)
+        return self.video
+
+    def predict(self, name: str, *, lead: float = 0.0) -> ObjectState:
+        """Where the object is now, or in `lead` seconds; in the play space if the client has been aligned."""
+        moved = extrapolated(self.objects[name], self.age + lead)
+        return self.alignment.apply(moved) if self.alignment else moved
+
+
+def count_presses(state: State, before: State | None) -> dict[str, dict[str, int]]:
+    """The presses between two states. A new run, a new object or a counter that fell is a fresh start."""
+    earlier = before.objects if before and before.run == state.run else {}
+    presses = {}
+    for name, each in state.objects.items():
+        edges_before = earlier.get(name, each).buttons
+        counts = {button: (edges + 1) // 2 - (edges_before[button] + 1) // 2 for button, edges in each.buttons.items()}
+        presses[name] = {button: count for button, count in counts.items() if count > 0}
+    return presses

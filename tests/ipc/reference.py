@@ -1,0 +1,119 @@
+"""Writes tests/reference/. The JSON is made from the values that go in, never from a decoder."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+
+from arbridge.ipc.codec import StateEncoder
+from arbridge.ipc.protocol import pack
+from arbridge.state import BUTTONS, Axes, Lens, Mask, ObjectState, Presence, Snapshot, SourceStatus, Teaching
+
+FOLDER = Path(__file__).parents[1] / "reference"
+RUN = 1_234_567_890
+LENS = Lens(1280, 720, 1024.0, 1020.5, 640.25, 359.5)
+L_SHAPE = np.array([[1, 1, 0, 0, 0], [1, 1, 0, 0, 0], [1, 1, 1, 1, 1]], np.uint8) * 255
+OBJECTS = {
+    "ball": ObjectState(
+        Presence.TRACKED,
+        box=(100.5, 200.25, 50.0, 30.0),
+        confidence=0.875,
+        position=(0.125, -0.25, -0.75),
+        angle=7.5,
+        size=0.0625,
+        rotation=(0.5, -0.5, 0.5, 0.5),
+        axes=Axes.ALL,
+        velocity=(1.0, -2.0, 0.5),
+        angular_velocity=(0.25, 1.5, -3.0),
+        stick=(0.5, -0.75),
+        depth=0.375,
+        twist=-0.625,
+        buttons=dict(zip(BUTTONS, (1, 2, 3, 4, 5, 6, 100_001), strict=True)),
+        finds=9,
+        outline=np.array([(100, 200), (120, 200), (120, 220), (150, 220), (150, 230.5), (100, 230.5)], np.float32),
+        mask=Mask((100, 200, 50, 30), L_SHAPE),
+    ),
+    "José 测试 🎾": ObjectState(
+        Presence.COASTING,
+        (-4.0, -2.0, 5.0, 3.0),
+        0.25,
+        (-1.0, 0.5, -2.0),
+        axes=Axes.ROLL,
+        mask=Mask((-4, -2, 5, 3), L_SHAPE),
+    ),
+    "a name that is longer than thirty-one bytes": ObjectState(
+        Presence.LOST, (1.0, 2.0, 8.0, 8.0), 0.0, (0.0, 0.0, -0.5)
+    ),
+}
+PLAIN = {
+    "hello": {"type": "hello", "protocol": [1, 0], "outlines": True, "masks": "zlib", "video": "ring"},
+    "welcome": {"type": "welcome", "protocol": [1, 0], "run": RUN, "local": True, "video": "ring", "sent": 5000.25},
+    "refused": {"type": "refused", "code": "full", "error": "the server already has 32 clients"},
+    "ack": {"type": "ack", "sequence": 70_000},
+    "ping": {"type": "ping", "echo": 12.5},
+    "pong": {"type": "pong", "echo": 12.5, "sent": 5000.5},
+    "command_teach": {"type": "command", "id": 7, "command": "teach", "name": "José", "box": [10.0, 20.5, 64.0, 48.0]},
+    "reply_teach": {"type": "reply", "id": 7, "ok": True, "result": {"name": "José", "advice": ["Come closer."]}},
+    "reply_align": {
+        "type": "reply",
+        "id": 300,
+        "ok": True,
+        "result": {
+            "rotation": [0.0, 1.0, 0.0, 0.0],
+            "translation": [0.5, 1.25, -2.0],
+            "unmirror": True,
+            "residual": 0.00390625,
+            "scale": 1.0,
+        },
+    },
+    "reply_failed": {"type": "reply", "id": 8, "ok": False, "error": "forget needs name", "code": "invalid"},
+    "error": {"type": "error", "error": "a message must be valid msgpack"},
+}
+
+
+def describe(snapshot):
+    """A snapshot's objects as the JSON files spell them out."""
+    objects = []
+    for name, each in snapshot.objects.items():
+        mask = each.mask and {
+            "rect": each.mask.rect,
+            "rows": ["".join({0: ".", 255: "#"}[pixel] for pixel in row) for row in each.mask.pixels],
+        }
+        outline = None if each.outline is None else each.outline.tolist()
+        objects.append({"name": name, **asdict(each), "outline": outline, "mask": mask})
+    return json.loads(json.dumps(objects))
+
+
+def _state(snapshot, sequence, *, masks="none", video=None):
+    shapes = masks != "none"
+    message = StateEncoder(snapshot, RUN, sequence).message(sent=5000.75, outlines=shapes, masks=masks, video=video)
+    expected = {key: value for key, value in message.items() if key not in ("names", "records", "outlines", "masks")}
+    expected["objects"] = [each if shapes else each | {"outline": None, "mask": None} for each in describe(snapshot)]
+    return message, expected
+
+
+def messages():
+    """Name: (message, what the JSON says)."""
+    full = Snapshot(5000.625, LENS, OBJECTS, mirrored=True)
+    teaching = Teaching((640.0, 360.0, 120.5), 1.5, 0.5, "Hold it still.")
+    ring = {"width": 1280, "height": 720, "ring": "/dev/shm/arbridge-0123456789abcdef.ring", "slot": 2}
+    future, future_expected = _state(full, 2**32 + 5, masks="raw")
+    records = np.frombuffer(future["records"], "<f4").reshape(len(OBJECTS), -1)
+    news = {"news": {"list": [None, -1, -200, -40_000, -(2**40), b"\x01", {"deep": [1.5] * 20}], "text": "x" * 300}}
+    future = dict(reversed((future | news | {"records": np.hstack([records, records[:, :3]]).tobytes()}).items()))
+    return {name: (message, message) for name, message in PLAIN.items()} | {
+        "state_empty": _state(Snapshot(5000.625, LENS, frozen=True, source=SourceStatus.WAITING), 1),
+        "state_poses": _state(full, 200),
+        "state_zlib": _state(full, 300, masks="zlib", video=ring),
+        "state_raw": _state(full, 70_000, masks="raw", video={"width": 2, "height": 2, "jpeg": b"\xff\xd8\xff\xd9"}),
+        "state_teaching": _state(Snapshot(5000.625, LENS, teaching=teaching), 2),
+        "state_future": (future, future_expected),
+    }
+
+
+if __name__ == "__main__":
+    for name, (message, expected) in messages().items():
+        (FOLDER / f"{name}.msgpack").write_bytes(pack(message))
+        text = json.dumps(expected, ensure_ascii=False, indent=1, default=bytes.hex)
+        (FOLDER / f"{name}.json").write_text(text + "\n", "utf-8", newline="\n")
