@@ -18,3 +18,9 @@ MAX_COUNTDOWN = 60
 MAX_MASK_SIDE = 256
 """A larger mask travels at a lower resolution."""
 MAX_OUTLINE_POINTS = 1024
+
+MAX_STORED_OBJECTS = 500
+MAX_VIEWS = 64
+"""Of one stored object."""
+MAX_OBJECT_FILE_BYTES = 64 * 1024 * 1024
+"""Packed, and unpacked."""

@@ -1,16 +1,16 @@
 """The command line. Each command has a module, and imports NumPy, OpenCV and numba only once it runs."""
 
 import os
-import signal
 import sys
-import threading
 from collections.abc import Sequence
 from typing import Annotated
 
 import typer
 
 from arbridge import __version__
-from arbridge.cli.output import say
+from arbridge.cli.interrupts import interruptible
+from arbridge.cli.objects import objects
+from arbridge.cli.output import logging_to_terminal, say
 from arbridge.errors import ArbridgeError
 
 # Read by the libraries as they load. Their idle threads would spin on cores that the game needs, and their own
@@ -36,6 +36,7 @@ def _overview(
 
 
 # The commands, in the order in which `--help` lists them.
+app.add_typer(objects, name="objects")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -44,25 +45,17 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.environ.setdefault(name, value)
     if hasattr(sys.stdout, "reconfigure"):  # a name that the terminal cannot show must not end the command
         sys.stdout.reconfigure(errors="backslashreplace")
-    if arguments is None and threading.current_thread() is threading.main_thread():
-        _treat_termination_as_ctrl_c()
     try:
-        return typer.main.get_command(app).main(arguments, "arbridge", standalone_mode=False) or 0
+        with interruptible(), logging_to_terminal():
+            return typer.main.get_command(app).main(arguments, "arbridge", standalone_mode=False) or 0
     except typer.TyperException as error:
         return _fail(error.format_message(), error.exit_code)
-    except typer.Abort:
-        return _fail("stopped", 130)
+    except (KeyboardInterrupt, typer.Abort):
+        return 130
     except ArbridgeError as error:
         return _fail(str(error))
     except OSError as error:
         return _fail(f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error))
-
-
-def _treat_termination_as_ctrl_c() -> None:
-    for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"):
-        number = getattr(signal, name, None)
-        if number is not None and (name != "SIGHUP" or signal.getsignal(number) != signal.SIG_IGN):  # as under nohup
-            signal.signal(number, signal.default_int_handler)
 
 
 def _fail(message: str, code: int = 1) -> int:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import logging
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -20,6 +22,26 @@ def say(message: str) -> None:
     """Print one line. A terminal or parent that has gone away is no reason to stop."""
     with suppress(OSError):
         print(printable(message), file=sys.stderr, flush=True)
+
+
+class _Sayer(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        for line in self.format(record).splitlines() if record.exc_info else [record.getMessage()]:
+            say(line)
+
+
+@contextmanager
+def logging_to_terminal() -> Iterator[None]:
+    """`say` what the rest of the package logs."""
+    log, handler = logging.getLogger("arbridge"), _Sayer()
+    level = log.level
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    try:
+        yield
+    finally:
+        log.removeHandler(handler)
+        log.setLevel(level)
 
 
 @cache

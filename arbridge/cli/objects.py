@@ -1,0 +1,116 @@
+"""`arbridge objects`: look after what was taught by hand."""
+
+from __future__ import annotations
+
+import json
+import time
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from arbridge.cli.output import printable, say
+from arbridge.controller.checks import as_size
+from arbridge.errors import InputError
+
+if TYPE_CHECKING:
+    from arbridge.store.objects import ObjectStore
+
+objects = typer.Typer(rich_markup_mode=None)
+
+_Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+_Name = Annotated[str, typer.Argument(metavar="NAME")]
+
+
+def _store() -> ObjectStore:
+    from arbridge.store.objects import ObjectStore
+
+    return ObjectStore()
+
+
+@objects.callback(invoke_without_command=True)
+def _overview(context: typer.Context, as_json: _Json = False) -> None:
+    """List, rename, remove, export and import stored objects."""
+    if context.invoked_subcommand is None:
+        list_objects(as_json)
+
+
+@objects.command("list")
+def list_objects(as_json: _Json = False) -> None:
+    """List the stored objects, oldest first."""
+    found = _store().all().values()
+    if as_json:
+        print(json.dumps([{"name": stored.name, "size": stored.size, "taught": stored.taught} for stored in found]))
+        return
+    if not found:
+        say("No objects are stored. Teach one in the window of `arbridge serve`.")
+        return
+    print(f"{'taught':16}  {'size':>9}  name")
+    for stored in found:
+        size = f"{stored.size * 100:.1f} cm" if stored.size else "unknown"
+        print(f"{time.strftime('%Y-%m-%d %H:%M', time.localtime(stored.taught))}  {size:>9}  {printable(stored.name)}")
+
+
+@objects.command()
+def rename(name: _Name, new_name: Annotated[str, typer.Argument(metavar="NEW_NAME")]) -> None:
+    """Give an object another name."""
+    _store().rename(name, new_name)
+    say(f"Renamed {name!r} to {new_name!r}.")
+
+
+@objects.command()
+def size(name: _Name, metres: Annotated[float, typer.Argument(metavar="METRES")]) -> None:
+    """Give an object its true size: its longer side, as it was taught."""
+    store = _store()
+    store.save(replace(store.get(name), size=as_size(metres)))
+    say(f"{name!r} is {metres:g} m.")
+
+
+@objects.command()
+def remove(names: Annotated[list[str], typer.Argument(metavar="NAME...")]) -> None:
+    """Delete objects."""
+    store = _store()
+    for stored in [store.get(name) for name in dict.fromkeys(names)]:
+        store.remove(stored.name)
+        say(f"Removed {stored.name!r}.")
+
+
+@objects.command()
+def export(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="The file to write, such as props.arobjects.")],
+    names: Annotated[list[str] | None, typer.Argument(metavar="[NAME]...", help="By default, every object.")] = None,
+    overwrite: Annotated[bool, typer.Option("--replace", help="Write over FILE if it exists.")] = False,
+) -> None:
+    """Write objects to one file, for a game to ship."""
+    from arbridge.store import archive
+    from arbridge.store.files import replacing
+
+    store = _store()
+    chosen = [store.get(name) for name in dict.fromkeys(names or store.all())]
+    if not chosen:
+        raise InputError("no objects are stored, so there is nothing to export")
+    if file.is_file() and not overwrite:
+        raise InputError(f"{file} exists: add --replace to write over it")
+    with replacing(file) as draft:
+        draft.write_bytes(archive.encode(chosen))
+    say(f"Exported {', '.join(repr(stored.name) for stored in chosen)} to {file}.")
+
+
+@objects.command("import")
+def import_objects(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A file that `export` wrote.")],
+    overwrite: Annotated[bool, typer.Option("--replace", help="Write over stored objects of the same names.")] = False,
+) -> None:
+    """Store the objects in a file."""
+    from arbridge.store import archive
+
+    store = _store()
+    arrivals = archive.read(file)
+    taken = store.all()
+    clashes = [stored.name for stored in arrivals if stored.name in taken]
+    if clashes and not overwrite:
+        raise InputError(f"{clashes[0]!r} is stored already: rename it, or add --replace to write over it")
+    for stored in arrivals:
+        store.save(stored)
+        say(f"Imported {stored.name!r}.")
