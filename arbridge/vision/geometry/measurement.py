@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from arbridge.state import Axes, Quaternion, Vector
+from arbridge.state import Axes, Vector
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,13 +15,13 @@ class Fit:
         In camera space, in multiples of the object's size.
     noise
         The standard deviation, in pixels, of the centre; the apparent size has twice that.
-    rotation
-        Since the object was taught, if all three axes are observed.
+    turn
+        If all three axes are observed: the axis times the angle, from square to the camera and upright as taught.
     """
 
     position: Vector
     noise: float
-    rotation: Quaternion | None = None
+    turn: Vector | None = None
 
 
 @dataclass(frozen=True, slots=True)

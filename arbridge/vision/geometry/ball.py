@@ -1,0 +1,95 @@
+"""Where a ball is, from the part of its rim that shows."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from arbridge.state import Lens
+from arbridge.vision.geometry.measurement import Fit
+from arbridge.vision.geometry.rays import ray
+from arbridge.vision.geometry.rim import CANDIDATES, SPOKES, find_edges, fit_cone
+from arbridge.vision.observation import Observation
+
+_MIN_RADIUS = 5.0
+_BAND = 0.32
+"""How far from the expected rim edges are sought, as a share of the radius."""
+_TOLERANCE = 0.025
+"""How far from the fitted rim an edge may lie and still support it, as a share of the radius."""
+_MIN_TOLERANCE = 0.5
+_MIN_SUPPORT = 0.45
+_CLEAR_SUPPORT = 0.7
+_MAX_LOPSIDEDNESS = 0.66
+"""Half a rim has 0.64."""
+
+
+class _Rim(NamedTuple):
+    fit: Fit
+    support: float
+    x: float
+    y: float
+    radius: float
+
+
+class BallFitter:
+    """Fits a sphere to each frame. A sphere's outline is a cone of sight: an ellipse anywhere but in the middle.
+
+    Attributes
+    ----------
+    clear
+        Whether the last fit had so much of the rim behind it that the object can hardly be another shape.
+    """
+
+    def __init__(self) -> None:
+        self.clear = False
+        self._edges = np.zeros((3, SPOKES, CANDIDATES))
+        self._radius_per_span = 0.5
+
+    def forget(self) -> None:
+        """The object was lost."""
+        self._radius_per_span = 0.5
+
+    def fit(self, frame: np.ndarray, seen: Observation, lens: Lens) -> Fit | None:
+        x, y = seen.centre
+        radius = seen.span * self._radius_per_span
+        rim = self._rim(frame, lens, x, y, radius)
+        if rim and math.hypot(rim.x - x, rim.y - y) + abs(rim.radius - radius) > _BAND / 2 * radius:
+            rim = self._rim(frame, lens, rim.x, rim.y, rim.radius)  # some of the rim lay outside the band
+        self.clear = False
+        if not rim or rim.support < _MIN_SUPPORT or not 0.3 < rim.radius / seen.span < 0.75:
+            self._radius_per_span += 0.1 * (0.5 - self._radius_per_span)
+            return None
+        self.clear = rim.support >= _CLEAR_SUPPORT
+        self._radius_per_span += 0.5 * (rim.radius / seen.span - self._radius_per_span)
+        return rim.fit
+
+    def _rim(self, frame: np.ndarray, lens: Lens, x: float, y: float, radius: float) -> _Rim | None:
+        """The rim near an ellipse whose shorter radius is `radius`."""
+        if radius < _MIN_RADIUS:
+            return None
+        across, down = (x - lens.cx) / lens.fx, (y - lens.cy) / lens.fy
+        stretch = math.sqrt(1 + across * across + down * down)
+        lean = 1 / math.sqrt(1 + stretch)
+        edges = self._edges
+        visible = find_edges(frame, x, y, radius, max(_BAND * radius, 4.0), across * lean, down * lean, edges)
+        if visible < SPOKES // 2:
+            return None
+        focal = lens.fx * stretch
+        tolerance = max(_TOLERANCE * radius, _MIN_TOLERANCE)
+        right, up = ray(lens, edges[0], edges[1])
+        mx, my, mz, count, spread, lopsided = fit_cone(right, up, edges[2], radius / focal, tolerance / focal)
+        tangent2 = mx * mx + my * my + mz * mz - 1
+        if lopsided > _MAX_LOPSIDEDNESS or tangent2 <= 0 or mz <= 0:
+            return None
+        reach = 0.5 / math.sqrt(tangent2)  # m is the axis over a cosine, and the distance half a diameter over the sine
+        noise = 0.01 + 1.5 * spread * focal / math.sqrt(count) / (1 - lopsided)
+        was_right, was_up = ray(lens, x, y)
+        return _Rim(
+            Fit((mx * reach, my * reach, -mz * reach), noise),
+            count / visible,
+            x + (mx / mz - was_right) * lens.fx,
+            y - (my / mz - was_up) * lens.fy,
+            math.sqrt(tangent2) * focal,
+        )

@@ -1,0 +1,58 @@
+"""What an object may be, going by its taught view. Frames have the last word."""
+
+import math
+
+import cv2
+import numpy as np
+
+from arbridge.vision.view import View
+
+_MAX_BALL_ASPECT = 1.4
+"""A ball in the corner of a wide lens is this much longer than wide."""
+_MIN_ROUNDNESS = 0.6
+_MIN_SQUARENESS = 0.88
+_MIN_SOLIDITY = 0.7
+_PATTERN_SIDE = 48
+_PATTERN_SLOPE = 10.0
+_PATTERN_SHARE = 0.15
+
+
+def _hull(view: View) -> np.ndarray | None:
+    """The outline with the bites that fingers take filled in; None if it is more bite than object."""
+    points = cv2.findNonZero(view.mask)
+    if points is None:
+        return None
+    hull = cv2.convexHull(points)
+    area = cv2.contourArea(hull)
+    return hull if area > 16 and len(points) > _MIN_SOLIDITY * area else None
+
+
+def _squareness(hull: np.ndarray) -> float:
+    """How much of the hull four of its corners enclose: 1 for a card at any slant, 0.64 for a ball."""
+    corners = hull.reshape(-1, 2).astype(float)
+    while len(corners) > 4:
+        back, on = np.roll(corners, 1, axis=0) - corners, np.roll(corners, -1, axis=0) - corners
+        corners = np.delete(corners, np.argmin(abs(back[:, 0] * on[:, 1] - back[:, 1] * on[:, 0])), axis=0)
+    return cv2.contourArea(corners.astype(np.float32)) / cv2.contourArea(hull)
+
+
+def may_be_ball(view: View) -> bool:
+    hull = _hull(view)
+    if hull is None or max(view.box[2:]) > _MAX_BALL_ASPECT * min(view.box[2:]):
+        return False
+    roundness = cv2.contourArea(hull) / (math.pi * cv2.minEnclosingCircle(hull)[1] ** 2)
+    return roundness > _MIN_ROUNDNESS and _squareness(hull) < _MIN_SQUARENESS
+
+
+def may_be_card(view: View) -> bool:
+    hull = _hull(view)
+    return hull is not None and _squareness(hull) >= _MIN_SQUARENESS
+
+
+def is_patterned(view: View) -> bool:
+    """Whether a ball bears marks by which its roll shows. Shading and a highlight are not enough."""
+    size = _PATTERN_SIDE, _PATTERN_SIDE
+    picture = cv2.resize(view.picture, size, interpolation=cv2.INTER_AREA).astype(np.float32)
+    inner = cv2.erode(cv2.resize(view.mask, size), np.ones((11, 11), np.uint8), borderValue=(0,)) > 0
+    slope = np.hypot(*np.gradient(cv2.GaussianBlur(picture, (3, 3), 0), axis=(0, 1))).max(axis=2)
+    return bool(np.count_nonzero(slope[inner] > _PATTERN_SLOPE) > _PATTERN_SHARE * np.count_nonzero(inner))
