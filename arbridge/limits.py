@@ -11,6 +11,8 @@ MAX_CLIENTS = 32
 MAX_COMMAND_BYTES = 64 * 1024
 MAX_STATE_BYTES = 16 * 1024 * 1024
 MAX_NESTING = 8
+MAX_ITEMS = 4096
+"""In one array or map of a message."""
 MAX_COMMAND_RATE = 50
 """A second, for each client; as many may come at once."""
 MAX_ALIGN_PAIRS = 256

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
+import weakref
 from collections.abc import Iterator, Sequence
 from dataclasses import fields
 from time import perf_counter
@@ -16,15 +17,17 @@ from arbridge.ipc.address import Address
 from arbridge.ipc.codec import decode_state
 from arbridge.ipc.commands import command_message, parse_command
 from arbridge.ipc.connection import Connection
+from arbridge.ipc.pictures import Pictures
 from arbridge.ipc.poses import Alignment
 from arbridge.ipc.protocol import WINDOW, Message
 from arbridge.ipc.received import State, count_presses
-from arbridge.ipc.ring import RingReader
 from arbridge.state import Snapshot
 
 _SNAPSHOT_FIELDS = [field.name for field in fields(Snapshot)]
 _REPLY_WITHIN = 10.0
 _CATCH_UP_WITHIN = 0.25
+_STALE = 0.1
+"""A state that was sent this many seconds ago may well have a successor."""
 
 
 class Client:
@@ -58,7 +61,8 @@ class Client:
         self.alignment: Alignment | None = None
         """Set by `align`, and applied by `State.predict`."""
         self._connection = Connection(address, wants)
-        self._ring: RingReader | None = None
+        self._disconnect = weakref.finalize(self, self._connection.close)
+        self._pictures = Pictures(self._connection)
         self._pending: Message | None = None
         self._returned: State | None = None
         self._behind = False
@@ -81,8 +85,8 @@ class Client:
         return self._connection.welcome is not None
 
     def close(self) -> None:
-        self._connection.close()
-        self._unmap()
+        self._disconnect()
+        self._pictures.close()
 
     def receive(self, timeout: float | None = None) -> State:
         """The newest state not yet returned. Raises `TimeoutError` after `timeout` seconds; 0 never waits."""
@@ -103,7 +107,7 @@ class Client:
             sequence=message["sequence"],
             captured=snapshot.time - self._connection.clock_offset,
             alignment=self.alignment,
-            video=self._video(message),
+            video=self._pictures.take(message),
         )
         state.presses = count_presses(state, self._returned)
         self._returned = state
@@ -191,7 +195,9 @@ class Client:
         if states:
             newest, returned = states[-1], self._returned
             self._connection.send({"type": "ack", "sequence": newest["sequence"]})
-            self._behind = len(states) >= WINDOW
+            waited = perf_counter() + self._connection.clock_offset - newest["sent"]
+            # A run's first state counts too: the answer to a ping is what makes its age right.
+            self._behind = len(states) >= WINDOW or waited > _STALE or not (returned and returned.run == newest["run"])
             if returned is None or newest["run"] != returned.run or newest["sequence"] > returned.sequence:
                 self._pending = newest
         return messages
@@ -199,28 +205,10 @@ class Client:
     def _catch_up(self, deadline: float) -> None:
         """After a pause the server holds a newer state, and sends it before it answers a ping."""
         if self._behind and self.connected:
-            self._behind = False
             self._connection.ping()
             while self._connection.unanswered_pings > 0 and perf_counter() < deadline:
                 self._read(deadline)
-
-    def _video(self, state: Message) -> np.ndarray | bytes | None:
-        video = state.get("video", {})
-        if "ring" not in video or not self._connection.address.is_loopback:
-            return video.get("jpeg")
-        if self._ring is None or self._ring.path != video["ring"]:
-            self._unmap()
-            try:
-                self._ring = RingReader(video["ring"])
-            except (OSError, ValueError):
-                self._connection.want(video="jpeg")
-                return None
-        return self._ring.read(video["slot"], state["sequence"])
-
-    def _unmap(self) -> None:
-        if self._ring:
-            self._ring.close()
-        self._ring = None
+        self._behind = False
 
     def _timed_out(self, what: str) -> TimeoutError:
         reason = "it is connected, but sent none in time" if self.connected else self._connection.problem

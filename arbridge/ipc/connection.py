@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import math
 import secrets
 from time import perf_counter, sleep
@@ -12,10 +13,11 @@ from zmq.utils.monitor import recv_monitor_message
 from arbridge.errors import InputError, LinkError
 from arbridge.ipc.address import Address
 from arbridge.ipc.clock import ClockOffset
-from arbridge.ipc.protocol import IDENTITY_BYTES, VERSION, Message, pack, unpack
+from arbridge.ipc.protocol import IDENTITY_BYTES, VERSION, Message, pack, required, unpack
 from arbridge.ipc.router import is_readable
 from arbridge.limits import MAX_STATE_BYTES
 
+_log = logging.getLogger(__name__)
 _RETRY = 0.1
 _PING_EVERY = 0.25
 # Beyond loopback, where a peer can vanish without a word. Seconds for TCP to connect, to log in and to answer a ping.
@@ -58,18 +60,18 @@ class Connection:
         """All that has arrived. If nothing has, wait for it until `until` at most; it may return sooner."""
         if self._context.closed:
             raise LinkError("the client is closed")
+        if self.welcome and perf_counter() >= self._next_ping:
+            self.ping()
         if self._socket is None:
             if perf_counter() >= self._next_attempt:
                 self._connect()
             else:
                 sleep(max(min(until, self._next_attempt) - perf_counter(), 0))
             return []
-        if self.welcome and perf_counter() >= self._next_ping:
-            self.ping()
         wait = min(until, self._give_up_at, perf_counter() + _PING_EVERY) - perf_counter()
         sources = [(self._socket, zmq.POLLIN), (self._monitor, zmq.POLLIN)]
         ready = dict(zmq.zmq_poll(sources, math.ceil(max(wait, 0) * 1000)))
-        messages = self._drain(self._socket) if self._socket in ready else []
+        messages = self._drain(self._socket) if ready else []
         if self._socket is not None and self._monitor in ready:
             self._follow_events()
         if perf_counter() > self._give_up_at:
@@ -137,7 +139,10 @@ class Connection:
             if event == zmq.EVENT_CONNECTED:
                 self._give_up_at = math.inf if self.welcome else self._deadline(_WELCOME_WITHIN)
             elif event & _REFUSALS:
-                self._drop(f"it refused the {'pairing code' if self.address.code else 'token'}")
+                problem = f"it refused the {'pairing code' if self.address.code else 'token'}"
+                if self.address.code and problem != self.problem:  # Unlike a token, it will not mend itself.
+                    _log.warning("%s: %s", self.address, problem)
+                self._drop(problem)
             elif event == zmq.EVENT_DISCONNECTED:
                 self._drop("it closed the connection")
             else:
@@ -170,6 +175,8 @@ class Connection:
             self.welcome, self._run = message, message["run"]
         elif kind == "pong":
             self.unanswered_pings -= 1
-            self._clock.observe(sent=message["sent"], received=received, asked=message["echo"])
+            self._clock.observe(sent=required(message, "sent", float), received=received, asked=message["echo"])
         elif kind == "state":
-            self._clock.observe(sent=message["sent"], received=received)
+            for key in ("run", "sequence"):
+                required(message, key, int)
+            self._clock.observe(sent=required(message, "sent", float), received=received)

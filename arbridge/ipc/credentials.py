@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-import contextlib
 import secrets
-import socket
+from ipaddress import IPv4Address
 from pathlib import Path
+
+import ifaddr
 
 from arbridge.errors import LinkError
 from arbridge.home import home, write_private
@@ -20,16 +21,12 @@ def token_path(port: int) -> Path:
     return home() / "tokens" / str(port)
 
 
-def write_token(path: Path, token: str) -> None:
-    _write(path, token)
-
-
 def pairing_code(*, renew: bool = False) -> str:
     """The stored code, as ``7K2M-9QXD``. A new one is made if there is none, or if `renew`."""
     path = home() / "pairing-code"
     if renew or not path.exists():
         code = "".join(secrets.choice(_ALPHABET) for _ in range(_CODE_LENGTH))
-        _write(path, code)
+        write_secret(path, code)
     else:
         try:
             code = plain_code(path.read_text("utf-8-sig", "replace"))
@@ -45,16 +42,14 @@ def plain_code(typed: str) -> str:
     return typed.strip().upper().translate(_LOOK_ALIKES)
 
 
-def lan_address() -> str | None:
-    """The address by which other machines most likely reach this one, or None if it is on no network."""
-    # Connecting a UDP socket only consults the routing table: nothing is sent. The address is reserved for examples.
-    with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe, contextlib.suppress(OSError):
-        probe.connect(("192.0.2.1", 9))
-        return probe.getsockname()[0]
-    return None
+def lan_addresses() -> list[str]:
+    """The addresses by which other machines may reach this one, those of home networks first."""
+    found = {IPv4Address(each.ip) for adapter in ifaddr.get_adapters() for each in adapter.ips if each.is_IPv4}
+    usable = (address for address in found if not (address.is_loopback or address.is_link_local))
+    return [str(each) for each in sorted(usable, key=lambda each: (not str(each).startswith("192.168."), each))]
 
 
-def _write(path: Path, secret: str) -> None:
+def write_secret(path: Path, secret: str) -> None:
     try:
         write_private(path, secret.encode())
     except OSError as error:

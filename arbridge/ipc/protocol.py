@@ -8,7 +8,7 @@ from typing import Any
 import msgpack
 
 from arbridge.errors import InputError
-from arbridge.limits import MAX_NESTING
+from arbridge.limits import MAX_ITEMS, MAX_NESTING
 
 Message = dict[str, Any]
 
@@ -22,6 +22,8 @@ LOCAL, PAIRED = "local", "paired"
 IDENTITY_BYTES = 16
 """A random routing id of this length cannot be guessed, and so cannot be taken over."""
 
+_TOO_DEEP = f"a message may be nested at most {MAX_NESTING} deep"
+
 
 def pack(message: Message) -> bytes:
     return msgpack.packb(message)
@@ -30,9 +32,11 @@ def pack(message: Message) -> bytes:
 def unpack(data: bytes) -> Message:
     """Decode one message, or raise `InputError`."""
     try:
-        message = msgpack.unpackb(data)
+        message = msgpack.unpackb(data, max_array_len=MAX_ITEMS, max_map_len=MAX_ITEMS)
+    except msgpack.StackError as error:
+        raise InputError(_TOO_DEEP) from error
     except (ValueError, TypeError, OverflowError) as error:
-        raise InputError("a message must be valid msgpack") from error
+        raise InputError(f"a message must be valid msgpack, with at most {MAX_ITEMS} items in a row") from error
     if not isinstance(message, dict) or not isinstance(message.get("type"), str):
         raise InputError("a message must be a map with a type")
     return message
@@ -45,7 +49,14 @@ def check_nesting(message: Message) -> None:
         containers = [value for value in values if isinstance(value, dict | list)]
         if not containers:
             return
-    raise InputError(f"a message may be nested at most {MAX_NESTING} deep")
+    raise InputError(_TOO_DEEP)
+
+
+def required(message: Message, key: str, *kinds: type) -> Any:
+    """The value of `key`, which must be of one of `kinds`."""
+    if type(message.get(key)) not in kinds:
+        raise InputError(f"{message['type']} needs {key}: {' or '.join(kind.__name__ for kind in kinds)}")
+    return message[key]
 
 
 def is_loopback(host: str) -> bool:

@@ -81,7 +81,8 @@ class RingWriter:
         return slot
 
     def close(self) -> None:
-        self._memory.close()
+        with contextlib.suppress(BufferError):  # After Ctrl-C inside `fill`, the traceback still holds the slot.
+            self._memory.close()
         self._remove()
 
     def _remove(self) -> None:

@@ -7,10 +7,11 @@ import errno
 import logging
 import selectors
 import socket
+import sys
 import threading
 from collections.abc import Callable
 from enum import Enum, auto
-from time import perf_counter
+from time import perf_counter, sleep, thread_time
 
 import zmq
 
@@ -19,6 +20,8 @@ from arbridge.ipc.gate import Gate
 from arbridge.limits import MAX_COMMAND_BYTES
 
 _log = logging.getLogger(__name__)
+_BURST, _REST = 0.002, 3
+"""After so many seconds of work without a break, the reader rests so many times as long."""
 _READABLE, _FIRST_FRAME, _LAST_FRAME = int(zmq.POLLIN), int(zmq.DONTWAIT | zmq.SNDMORE), int(zmq.DONTWAIT)
 
 
@@ -51,11 +54,12 @@ class Router:
         self._socket.router_mandatory = True
         self._socket.maxmsgsize = MAX_COMMAND_BYTES
         self._socket.rcvhwm = 64
-        self._socket.sndhwm = 256
+        self._socket.sndhwm = 128
         self._socket.handshake_ivl = 5000
         try:
-            self._socket.bind(f"tcp://{'*' if lan else '127.0.0.1'}:{port or '*'}")
-        except zmq.ZMQError as error:
+            _check_free("127.0.0.1" if lan else "0.0.0.0", port)
+            self._socket.bind(f"tcp://{'0.0.0.0' if lan else '127.0.0.1'}:{port or '*'}")
+        except (zmq.ZMQError, OSError) as error:
             self._context.destroy()
             if error.errno in (errno.EADDRINUSE, zmq.EADDRINUSE):
                 raise LinkError(f"port {port} is in use; stop the other server or choose another port") from error
@@ -108,12 +112,16 @@ class Router:
         with selectors.DefaultSelector() as selector:
             for source in (self._socket, self._zap, self._bell):
                 selector.register(source.fileno(), selectors.EVENT_READ)
+            began = thread_time()
             while not self._closed:
                 # No short circuit: a flood of either kind must not starve the other.
-                if self._answer_login() | self._read_message():
-                    continue
-                if any(key.fd == self._bell.fileno() for key, _ in selector.select()):
-                    self._bell.recv(4096)
+                if not (self._answer_login() | self._read_message()):
+                    if any(key.fd == self._bell.fileno() for key, _ in selector.select()):
+                        self._bell.recv(4096)
+                    began = thread_time()
+                elif (worked := thread_time() - began) > _BURST:
+                    sleep(worked * _REST)  # A flood must not take the interpreter from the tracking thread.
+                    began = thread_time()
 
     def _answer_login(self) -> bool:
         if not is_readable(self._zap):
@@ -133,6 +141,14 @@ class Router:
         except Exception:
             _log.exception("A client's message could not be handled.")
         return True
+
+
+def _check_free(host: str, port: int) -> None:
+    """macOS and Windows would let a `lan` server and a local one share a port, as their addresses differ."""
+    with socket.socket() as probe:  # It never listens.
+        if sys.platform != "win32":
+            probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        probe.bind((host, port))
 
 
 def is_readable(source: zmq.Socket) -> bool:

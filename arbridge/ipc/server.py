@@ -16,9 +16,19 @@ import numpy as np
 from arbridge.errors import ArbridgeError, CommandError, InputError, LinkError
 from arbridge.ipc.codec import StateEncoder
 from arbridge.ipc.commands import STORE_COMMANDS, Command, parse_command
-from arbridge.ipc.credentials import pairing_code, token_path, write_token
+from arbridge.ipc.credentials import pairing_code, token_path, write_secret
 from arbridge.ipc.gate import Gate
-from arbridge.ipc.protocol import DEFAULT_PORT, IDENTITY_BYTES, LOCAL, VERSION, Message, check_nesting, pack, unpack
+from arbridge.ipc.protocol import (
+    DEFAULT_PORT,
+    IDENTITY_BYTES,
+    LOCAL,
+    VERSION,
+    Message,
+    check_nesting,
+    pack,
+    required,
+    unpack,
+)
 from arbridge.ipc.ring import sweep_rings
 from arbridge.ipc.router import Delivery, Router
 from arbridge.ipc.session import Session, Wants
@@ -27,6 +37,7 @@ from arbridge.limits import MAX_CLIENTS, MAX_COMMAND_RATE
 from arbridge.state import Snapshot
 
 _log = logging.getLogger(__name__)
+_VIDEO_COST = {"none": 0, "ring": 1, "jpeg": 2}
 _SILENCE = 5.0
 """Seconds after which a client no longer counts as present, and gives way if the server is full."""
 
@@ -46,12 +57,6 @@ class Request:
 
     def fail(self, reason: str, code: str = "failed") -> None:
         self.answer({"ok": False, "error": reason, "code": code})
-
-
-@dataclass(slots=True)
-class _Published:
-    encoder: StateEncoder
-    video: dict[str, Message | None] = field(default_factory=dict)
 
 
 class Server:
@@ -85,17 +90,15 @@ class Server:
         self._on_request = on_request
         self._video = VideoWriter(to_rgba, to_jpeg)
         self._lock = threading.RLock()
-        """Guards the sessions and `_newest`."""
-        self._publishing = threading.Lock()
         self._closed = False
         self._sessions: dict[bytes, Session] = {}
-        self._newest: _Published | None = None
+        self._newest: StateEncoder | None = None
         token = secrets.token_hex(16)
         self._router = Router(port, Gate(token, self.pairing_code), self._on_message, lan=lan)
         self.port = self._router.port
         self._token_path = token_path(self.port)
         try:
-            write_token(self._token_path, token)
+            write_secret(self._token_path, token)
         except LinkError:
             self._router.close()
             raise
@@ -117,31 +120,21 @@ class Server:
     def publish(self, snapshot: Snapshot, picture: np.ndarray | None = None) -> int:
         """Send `snapshot` to every client that keeps up, and return its sequence number. Never waits for a client.
 
-        `picture` is the BGR frame that it was computed from, converted only if someone wants video. The snapshot's
-        masks and outlines are kept for clients that catch up, so they must not be changed afterwards.
+        `picture` is the BGR frame that it was computed from, converted only if someone wants video. It, and the
+        snapshot's masks and outlines, are kept for clients that catch up: leave them as they are until the next call.
         """
-        with self._publishing:
+        with self._lock:
             self.sequence += 1
-            published = _Published(StateEncoder(snapshot, self.run, self.sequence))
-            if picture is not None and not self._closed:
-                # The cheapest first, so that nobody waits for a conversion that another client asked for.
-                for session in self._ready_for("none"):
-                    self._send_state(session, published)
-                if ready := self._ready_for("ring"):
-                    published.video["ring"] = self._video.ring(picture, self.sequence)
-                    for session in ready if published.video["ring"] else ():
-                        self._send_state(session, published)
-                if self._ready_for("jpeg") or (ready and not published.video["ring"]):
-                    published.video["jpeg"] = self._video.jpeg(picture)
-            with self._lock:
-                self._newest = published
-                for session in list(self._sessions.values()):
-                    self._send_state(session, published)
+            self._newest = StateEncoder(snapshot, self.run, self.sequence)
+            self._video.show(picture, self.sequence)
+            # The cheapest first, so that nobody waits for a conversion that another client asked for.
+            for session in sorted(self._sessions.values(), key=lambda each: _VIDEO_COST[each.wants.video]):
+                self._offer_state(session)
             return self.sequence
 
     def close(self) -> None:
         """Stop listening, and remove the token and the ring."""
-        with self._publishing:
+        with self._lock:
             if self._closed:
                 return
             self._closed = True
@@ -150,48 +143,42 @@ class Server:
             self._token_path.unlink()
         self._router.close()
 
-    def _ready_for(self, video: str) -> list[Session]:
-        with self._lock:
-            return [each for each in self._sessions.values() if each.wants.video == video and each.has_room]
-
-    def _send_state(self, session: Session, published: _Published | None) -> None:
-        with self._lock:
-            if published is None or published.encoder.sequence <= session.sent or not session.has_room:
-                return
-            wants = session.wants
-            video = published.video.get(wants.video)
-            if video is None and wants.video == "ring" and self._may_get_jpeg(session):
-                video = published.video.get("jpeg")
-            state = published.encoder.message(
-                sent=perf_counter(), outlines=wants.outlines, masks=wants.masks, video=video
-            )
-            if self._send(session.identity, state):
-                session.sent = published.encoder.sequence
-                session.unacknowledged.append(session.sent)
+    def _offer_state(self, session: Session) -> None:
+        """Send the newest state, if the client lacks it and has room for it."""
+        newest, wants = self._newest, session.wants
+        if newest is None or newest.sequence <= session.sent or not session.has_room or self._closed:
+            return
+        video = self._video.entry("ring") if wants.video == "ring" else None
+        if video is None and wants.video != "none" and self._may_get_jpeg(session):
+            video = self._video.entry("jpeg")
+        state = newest.message(outlines=wants.outlines, masks=wants.masks, video=video, sent=perf_counter())
+        if self._send(session.identity, state):
+            session.sent = newest.sequence
+            session.unacknowledged.append(newest.sequence)
 
     def _may_get_jpeg(self, session: Session) -> bool:
         # A paired client could connect under the routing id of a local one that has just left, if it could guess it.
         return self.pairing_code is None or len(session.identity) >= IDENTITY_BYTES
 
     def _send(self, identity: bytes, message: Message) -> bool:
-        with self._lock:
-            delivery = self._router.send(identity, pack(message))
-            if delivery is Delivery.GONE:
-                self._sessions.pop(identity, None)
-            return delivery is Delivery.SENT
+        delivery = self._router.send(identity, pack(message))
+        if delivery is Delivery.GONE:
+            self._sessions.pop(identity, None)
+        return delivery is Delivery.SENT
 
     def _on_message(self, identity: bytes, user: str, data: bytes) -> None:
-        request = None
-        with self._lock:
-            try:
-                request = self._handle(identity, user == LOCAL, unpack(data))
-            except InputError as error:
-                self._send(identity, {"type": "error", "error": str(error)})
+        try:
+            message = unpack(data)
+            check_nesting(message)
+            with self._lock:
+                request = self._handle(identity, user == LOCAL, message)
+        except InputError as error:
+            self._router.send(identity, pack({"type": "error", "error": str(error)}))
+            return
         if request:
             self._deliver(request)
 
     def _handle(self, identity: bytes, local: bool, message: Message) -> Request | None:
-        check_nesting(message)
         session = self._sessions.get(identity)
         if session and session.local != local:  # The routing id has passed to another client.
             del self._sessions[identity]
@@ -203,10 +190,12 @@ class Server:
         elif session is None:
             self._refuse(identity, "stranger", "say hello first")
         elif message["type"] == "ack":
-            session.acknowledge(_field(message, "sequence", int))
-            self._send_state(session, self._newest)
+            session.acknowledge(required(message, "sequence", int))
+            self._offer_state(session)
         elif message["type"] == "ping":
-            self._send(identity, {"type": "pong", "echo": _field(message, "echo", int, float), "sent": perf_counter()})
+            self._send(
+                identity, {"type": "pong", "echo": required(message, "echo", int, float), "sent": perf_counter()}
+            )
         elif message["type"] == "command":
             return self._check_command(session, message)
         return None
@@ -225,7 +214,7 @@ class Server:
         self._sessions[session.identity] = session
         welcome = {"protocol": VERSION, "run": self.run, "local": session.local, "video": wants.video}
         self._send(session.identity, {"type": "welcome", **welcome, "sent": perf_counter()})
-        return self._send_state(session, self._newest)
+        return self._offer_state(session)
 
     def _refuse(self, identity: bytes, code: str, reason: str) -> None:
         self._sessions.pop(identity, None)
@@ -246,7 +235,7 @@ class Server:
         return True
 
     def _check_command(self, session: Session, message: Message) -> Request | None:
-        command_id = _field(message, "id", int)
+        command_id = required(message, "id", int)
 
         def answer(reply: Message) -> None:
             with self._lock:
@@ -272,9 +261,3 @@ class Server:
         except Exception:
             _log.exception("A command failed.")
             request.fail("the server failed; its log says why")
-
-
-def _field(message: Message, key: str, *kinds: type) -> Any:
-    if type(message.get(key)) not in kinds:
-        raise InputError(f"{message['type']} needs {key}: {' or '.join(kind.__name__ for kind in kinds)}")
-    return message[key]

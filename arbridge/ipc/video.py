@@ -17,6 +17,8 @@ ToRgba = Callable[[np.ndarray, np.ndarray], object]
 ToJpeg = Callable[[np.ndarray], bytes]
 
 _log = logging.getLogger(__name__)
+_MAX_JPEG_BYTES = MAX_STATE_BYTES * 3 // 4
+"""Leaves room for the rest of the largest state."""
 
 
 def numpy_to_rgba(picture: np.ndarray, rgba: np.ndarray) -> None:
@@ -25,34 +27,45 @@ def numpy_to_rgba(picture: np.ndarray, rgba: np.ndarray) -> None:
 
 
 class VideoWriter:
-    """Makes the `video` entry of a state. The ring exists from the first picture that someone wants."""
+    """Makes the `video` entry of the newest state. Each form is made once, when it is first asked for."""
 
     def __init__(self, to_rgba: ToRgba, to_jpeg: ToJpeg | None) -> None:
         self._to_rgba, self._to_jpeg = to_rgba, to_jpeg
         self._ring: RingWriter | None = None
         self._size: tuple[int, int] | None = None
+        self.show(None, 0)
 
-    def ring(self, picture: np.ndarray, sequence: int) -> Message | None:
-        """None if no ring could be made."""
+    def show(self, picture: np.ndarray | None, sequence: int) -> None:
+        self._picture, self._sequence = picture, sequence
+        self._entries: dict[str, Message | None] = {}
+
+    def entry(self, form: str) -> Message | None:
+        """For `form` "ring" or "jpeg"; None if there is no picture or it cannot travel that way."""
+        if self._picture is not None and form not in self._entries:
+            height, width = self._picture.shape[:2]
+            place = self._write_ring(self._picture) if form == "ring" else self._encode(self._picture)
+            self._entries[form] = place and {"width": width, "height": height, **place}
+        return self._entries.get(form)
+
+    def close(self) -> None:
+        if self._ring:
+            self._ring.close()
+        self._ring = self._size = None
+
+    def _write_ring(self, picture: np.ndarray) -> Message | None:
         height, width = picture.shape[:2]
         if self._size != (width, height):
             self.close()
             self._size, self._ring = (width, height), _new_ring(width, height)
         if self._ring is None:
             return None
-        slot = self._ring.write(sequence, lambda rgba: self._to_rgba(picture, rgba))
-        return {"width": width, "height": height, "ring": str(self._ring.path), "slot": slot}
+        slot = self._ring.write(self._sequence, lambda rgba: self._to_rgba(picture, rgba))
+        return {"ring": str(self._ring.path), "slot": slot}
 
-    def jpeg(self, picture: np.ndarray) -> Message | None:
-        """None if there is no encoder, or the JPEG would leave no room for the rest of the state."""
-        if self._to_jpeg is None or len(jpeg := self._to_jpeg(picture)) > MAX_STATE_BYTES * 3 // 4:
+    def _encode(self, picture: np.ndarray) -> Message | None:
+        if self._to_jpeg is None or len(jpeg := self._to_jpeg(picture)) > _MAX_JPEG_BYTES:
             return None
-        return {"width": picture.shape[1], "height": picture.shape[0], "jpeg": jpeg}
-
-    def close(self) -> None:
-        if self._ring:
-            self._ring.close()
-        self._ring = self._size = None
+        return {"jpeg": jpeg}
 
 
 def _new_ring(width: int, height: int) -> RingWriter | None:

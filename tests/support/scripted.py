@@ -110,7 +110,7 @@ def circle(server):
         each.velocity = (-0.1 * math.sin(turn), 0.1 * math.cos(turn), 0.0)
         each.buttons["push"] = sequence
     if server.picture is not None:
-        server.picture[:] = sequence % 256
+        server.picture = np.full_like(server.picture, sequence % 256)
 
 
 def main():
