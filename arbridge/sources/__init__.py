@@ -13,9 +13,11 @@ Or only the newest, as time passes::
             frame = feed.read(timeout=0.1)
 """
 
+from arbridge.sources.backends import CameraMode
 from arbridge.sources.feed import Feed, Status
 from arbridge.sources.frame import Frame
 from arbridge.sources.opening import open_source
+from arbridge.sources.recorder import Recorder
 from arbridge.sources.source import Source
 
-__all__ = ["Feed", "Frame", "Source", "Status", "open_source"]
+__all__ = ["CameraMode", "Feed", "Frame", "Recorder", "Source", "Status", "open_source"]

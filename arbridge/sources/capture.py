@@ -17,7 +17,7 @@ def open_capture(target: str | int, backend: int, parameters: Sequence[int] = ()
     os.environ["OPENCV_FFMPEG_LOGLEVEL"] = _FFMPEG_QUIET
     os.environ.pop("OPENCV_FFMPEG_DEBUG", None)
     getattr(cv2.utils, "logging", cv2).setLogLevel(_OPENCV_SILENT)  # it moved between OpenCV versions
-    return cv2.VideoCapture(target, backend, list(parameters))
+    return cv2.VideoCapture(target, backend, list(parameters)) if parameters else cv2.VideoCapture(target, backend)
 
 
 def pixel_format(capture: cv2.VideoCapture) -> str:

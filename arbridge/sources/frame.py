@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+import cv2
 import numpy as np
 
 from arbridge.errors import InputError
@@ -10,6 +11,7 @@ from arbridge.limits import MAX_FRAME_SIDE, MIN_FRAME_SIDE
 
 DEFAULT_RATE = 30.0
 """Frames a second, for whatever does not say."""
+_SAME_SHAPE = 0.01
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,3 +32,13 @@ def check_size(what: str, width: int, height: int) -> None:
     """Refuse pictures that are too small to track in, or too large to hold."""
     if min(width, height) < MIN_FRAME_SIDE or max(width, height) > MAX_FRAME_SIDE:
         raise InputError(f"{what} is {width}×{height}: a frame's sides must be {MIN_FRAME_SIDE} to {MAX_FRAME_SIDE} px")
+
+
+def fitted(what: str, pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    """`pixels` scaled to the size of a source's first frame. Stretching would falsify poses, so it is refused."""
+    height, width = pixels.shape[:2]
+    if (width, height) == size:
+        return pixels
+    if abs(width * size[1] / (height * size[0]) - 1) > _SAME_SHAPE:
+        raise InputError(f"{what} is {width}×{height}, which is not the shape of the first frame, {size[0]}×{size[1]}")
+    return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA if width > size[0] else cv2.INTER_LINEAR)

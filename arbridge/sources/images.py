@@ -16,14 +16,13 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from arbridge.errors import InputError
-from arbridge.sources.frame import Frame, check_size
+from arbridge.sources.frame import Frame, check_size, fitted
 from arbridge.sources.source import Source
 
 IMAGE_SUFFIXES = frozenset(
     {".bmp", ".jfif", ".jp2", ".jpe", ".jpeg", ".jpg", ".pgm", ".png", ".pnm", ".ppm", ".tif", ".tiff", ".webp"}
 )
 _FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP", "PPM", "JPEG2000", "GIF")
-_SAME_SHAPE = 0.01
 
 # Pillow warns of odd metadata, and of sizes that `check_size` is about to refuse.
 warnings.filterwarnings("ignore", module=r"PIL\.")
@@ -86,14 +85,5 @@ class Images(Source):
 
     def _frames(self, start: int) -> Iterator[Frame]:
         for index, path in enumerate(self._paths[start:], start):
-            yield Frame(self._read(path), time.perf_counter(), index / self.rate, index)
-
-    def _read(self, path: Path) -> np.ndarray:
-        pixels = read_image(path)
-        height, width = pixels.shape[:2]
-        if (width, height) == self.size:
-            return pixels
-        if abs(width * self.size[1] / (height * self.size[0]) - 1) > _SAME_SHAPE:
-            first = f"{self._paths[0].name} ({self.size[0]}×{self.size[1]})"
-            raise InputError(f"{path} is {width}×{height}, which is not the shape of {first}")
-        return cv2.resize(pixels, self.size, interpolation=cv2.INTER_AREA if width > self.size[0] else cv2.INTER_LINEAR)
+            pixels = fitted(str(path), read_image(path), self.size)
+            yield Frame(pixels, time.perf_counter(), index / self.rate, index)

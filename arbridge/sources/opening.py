@@ -1,23 +1,56 @@
 """From what the user typed to a source."""
 
+import re
 import stat
 from pathlib import Path
 
 from arbridge.errors import InputError
+from arbridge.sources.backends import CameraMode
 from arbridge.sources.images import IMAGE_SUFFIXES, Images
+from arbridge.sources.recording import Recording
+from arbridge.sources.records import MAGIC, SUFFIX
 from arbridge.sources.source import Source
+from arbridge.sources.stream import SCHEME, Stream
 from arbridge.sources.video import Video
 
+_MISTYPED_URL = re.compile(r"\w\w:[/\\]|(?<!^[a-zA-Z]):.*@|[?&]\w+=")
 
-def open_source(where: str | Path) -> Source:
-    """Open a video or a folder of images, or raise `InputError` with the reason."""
-    path = Path(where)
+
+def open_source(
+    where: str | Path | None = None, *, camera: int | str | None = None, mode: CameraMode | None = None
+) -> Source:
+    """Open a video, folder of images, recording or URL, or else a camera. Raises `InputError` with the reason."""
+    if (where is None) == (camera is None):
+        raise InputError("give either a path or URL, or a camera")
+    if camera is not None:
+        from arbridge.sources.camera import Camera  # on macOS, listing cameras loads all of AVFoundation
+
+        return Camera(camera, mode)
+    text = str(where)
+    if not text or "\0" in text:
+        raise InputError("a source must be a path or a URL")
+    if SCHEME.match(text.strip()):
+        return Stream(text.strip())
     try:
-        about = path.stat()
+        return _open_path(Path(text))
     except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
+        if _MISTYPED_URL.search(text):  # not repeated, since it may hold a password
+            raise InputError("the source is neither a file nor a URL such as rtsp://HOST/PATH") from None
+        raise InputError(f"cannot read {text}: {error.strerror}") from None
+
+
+def _open_path(path: Path) -> Source:
+    about = path.stat()
     if stat.S_ISDIR(about.st_mode):
         return Images(path)
-    if about.st_size == 0:
+    if not stat.S_ISREG(about.st_mode):
+        raise InputError(f"{path} is not a file or a folder (a camera is chosen with --camera)")
+    with path.open("rb") as file:
+        start = file.read(len(MAGIC))
+    if not start:
         raise InputError(f"{path} is empty")
-    return Images(path) if path.suffix.lower() in IMAGE_SUFFIXES else Video(str(path.absolute()), str(path))
+    if start == MAGIC or path.suffix.lower() == SUFFIX:
+        return Recording(path)
+    if path.suffix.lower() in IMAGE_SUFFIXES:
+        return Images(path)
+    return Video(str(path.absolute()), str(path))  # FFmpeg would read the relative "take:1.mp4" as a protocol

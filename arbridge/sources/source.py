@@ -1,14 +1,18 @@
 """What every source of frames offers."""
 
+import logging
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Generator, Iterator, Mapping
+from dataclasses import replace
 from types import MappingProxyType
 from typing import Any, Self
 
 from arbridge.errors import InputError
 from arbridge.sources.feed import Feed, Playback
-from arbridge.sources.frame import DEFAULT_RATE, Frame
+from arbridge.sources.frame import DEFAULT_RATE, Frame, fitted
 from arbridge.state import Lens
+
+_log = logging.getLogger(__name__)
 
 
 class Source(ABC):
@@ -17,7 +21,7 @@ class Source(ABC):
     name: str
     """For people. It holds no password."""
     size: tuple[int, int]
-    """Width and height of the first frame."""
+    """Width and height of every frame."""
     rate: float = DEFAULT_RATE
     """Nominal frames a second; `Frame.time` tells the truth."""
     length: int | None = None
@@ -30,14 +34,20 @@ class Source(ABC):
     """From a recording: what its `Recorder` was given."""
     lossless: bool = False
     """Whether a feed waits for a slow reader, so that every run sees the same frames."""
+    _warned = False
 
-    def frames(self, start: int = 0) -> Iterator[Frame]:
+    @property
+    def summary(self) -> str:
+        """One line for people."""
+        return f"{self.name}: {self.size[0]}×{self.size[1]} at {self.rate:.4g} fps"
+
+    def frames(self, start: int = 0) -> Generator[Frame, None, None]:
         """Every frame from index `start` on, in order, as fast as it is asked for."""
         if start < 0:
             raise InputError(f"the first frame must be 0 or later, not {start}")
         frame = None
         for frame in self._frames(start):
-            yield frame
+            yield replace(frame, pixels=fitted(f"frame {frame.index} of {self.name}", frame.pixels, self.size))
         if frame is None:
             raise InputError(f"{self.name} ends before frame {start}" if start else f"{self.name} holds no frame")
 
@@ -50,6 +60,12 @@ class Source(ABC):
 
     @abstractmethod
     def _frames(self, start: int) -> Iterator[Frame]: ...
+
+    def _warn_once(self, message: str) -> None:
+        """For a fault in a file, which a loop would meet again and again."""
+        if not self._warned:
+            _log.warning("%s", message)
+        self._warned = True
 
     def __enter__(self) -> Self:
         return self

@@ -14,6 +14,10 @@ _BELIEVABLE_RATES = (0.1, 500.0)
 """Containers of variable rate often give their clock, 1000 or 90000, as the rate, and a frame count to match."""
 _DAMAGED_PACKETS = 64
 """OpenCV reports a packet that fails to decode just as it does the end, so this many in a row are the end."""
+_TIMED_OUT = 1.0
+"""A failure that took this many seconds is a silent network, not a damaged packet."""
+_WHOLE = 0.9
+"""Whole files claim a little more than they hold, where the sound runs on or the start was trimmed."""
 _TEXT_CODECS = ("ansi", "bint", "xbin", "idf")
 """FFmpeg will draw a text file as a film of a terminal."""
 
@@ -33,6 +37,7 @@ class Video(Source):
         believable = _BELIEVABLE_RATES[0] <= rate <= _BELIEVABLE_RATES[1]
         self.rate = rate if believable else DEFAULT_RATE
         self.length = int(count) if believable and count > 0 else None
+        self._finite, self._codec = count > 0, pixel_format(capture)
 
     def close(self) -> None:
         if self._unread is not None:
@@ -52,14 +57,11 @@ class Video(Source):
         capture, self._unread = self._unread, None
         return self._open() if capture is None else capture
 
-    def _grab(self, capture: cv2.VideoCapture) -> bool:
-        return any(capture.grab() for _ in range(_DAMAGED_PACKETS))
-
     def _frames(self, start: int) -> Iterator[Frame]:
         capture = self._take()
         index, moment = 0, 0.0
         try:
-            while self._grab(capture):
+            while _grab(capture):
                 stamp = capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
                 if index == 0:
                     origin = stamp
@@ -75,3 +77,15 @@ class Video(Source):
             capture.release()
         if index == 0:
             raise InputError(self._UNREADABLE.format(self.name))
+        if self.length and max(index, moment * self.rate + 1) < _WHOLE * self.length - 1:
+            self._warn_once(f"{self.name} seems cut short: it holds {index} of the {self.length} frames that it claims")
+
+
+def _grab(capture: cv2.VideoCapture) -> bool:
+    for _ in range(_DAMAGED_PACKETS):
+        began = time.perf_counter()
+        if capture.grab():
+            return True
+        if time.perf_counter() - began > _TIMED_OUT:
+            break
+    return False

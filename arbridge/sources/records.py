@@ -1,0 +1,105 @@
+"""The bytes of a recording, as docs/sources.md describes them."""
+
+import struct
+import zlib
+from typing import IO, Any, NamedTuple
+
+import msgpack
+
+from arbridge.errors import InputError
+from arbridge.limits import MAX_RECORD_BYTES, MAX_RECORD_DEPTH, MAX_RECORD_ITEMS, MAX_RECORDED_PICTURE_BYTES
+
+SUFFIX = ".arrec"
+MAGIC = b"\x89ARREC\r\n"
+VERSION = 1
+START = struct.Struct("<8sI")
+"""Magic and version."""
+PREFIX = struct.Struct("<III")
+"""Before each record: the lengths of its fields and of its picture, and the CRC-32 of both."""
+
+_LONGEST_LIST = 4096
+
+
+class Record(NamedTuple):
+    fields: dict[str, Any]
+    picture: bytes = b""
+
+
+def pack_record(record: Record) -> bytes:
+    """Raises `InputError` for what could not be read back."""
+    try:
+        fields = msgpack.packb(record.fields)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InputError(f"it is not plain data ({error})") from None
+    _check_lengths(len(fields), len(record.picture))
+    _unpack(fields)
+    checksum = zlib.crc32(record.picture, zlib.crc32(fields))
+    return PREFIX.pack(len(fields), len(record.picture), checksum) + fields + record.picture
+
+
+def skip_record(file: IO[bytes], end: int) -> bool:
+    """Step over the next record if all of it lies before `end`."""
+    prefix = _read_prefix(file, end)
+    if prefix is not None:
+        file.seek(prefix[0] + prefix[1], 1)
+    return prefix is not None
+
+
+def read_record(file: IO[bytes], end: int) -> Record | None:
+    """The next record, or None where the file ends or was cut. Raises `InputError` if it is damaged."""
+    prefix = _read_prefix(file, end)
+    if prefix is None:
+        return None
+    _check_lengths(prefix[0], prefix[1])
+    fields, picture = file.read(prefix[0]), file.read(prefix[1])
+    if zlib.crc32(picture, zlib.crc32(fields)) == prefix[2]:
+        return Record(_unpack(fields), picture)
+    if picture.endswith(b"\0"):  # a JPEG never does, but a power cut leaves zeros where data had yet to be written
+        return None
+    raise InputError("its checksum is wrong")
+
+
+def _read_prefix(file: IO[bytes], end: int) -> tuple[int, int, int] | None:
+    prefix = file.read(PREFIX.size)
+    if len(prefix) < PREFIX.size:
+        return None
+    fields, picture, checksum = PREFIX.unpack(prefix)
+    return (fields, picture, checksum) if fields and file.tell() + fields + picture <= end else None
+
+
+def _check_lengths(fields: int, picture: int) -> None:
+    for what, length, limit in (("data", fields, MAX_RECORD_BYTES), ("picture", picture, MAX_RECORDED_PICTURE_BYTES)):
+        if length > limit:
+            raise InputError(f"its {what} is larger than {limit >> 20} MiB")
+
+
+def _unpack(data: bytes) -> dict[str, Any]:
+    items = 0
+
+    def counted(container: Any) -> Any:
+        nonlocal items
+        items += len(container) + 1
+        if items > MAX_RECORD_ITEMS:
+            raise ValueError
+        return container
+
+    try:
+        fields = msgpack.unpackb(
+            data,
+            list_hook=counted,
+            object_hook=counted,
+            max_array_len=_LONGEST_LIST,
+            max_map_len=_LONGEST_LIST,
+            max_ext_len=0,
+        )
+    except (ValueError, msgpack.UnpackException):
+        fields = None
+    if not isinstance(fields, dict):
+        raise InputError(f"it is not a map of at most {MAX_RECORD_ITEMS} values in lists of at most {_LONGEST_LIST}")
+    level: list[Any] = [fields]
+    for _ in range(MAX_RECORD_DEPTH):
+        values = (value for inner in level for value in (inner.values() if isinstance(inner, dict) else inner))
+        level = [value for value in values if isinstance(value, dict | list)]
+    if level:
+        raise InputError(f"it is nested more than {MAX_RECORD_DEPTH} deep")
+    return fields
