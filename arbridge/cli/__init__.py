@@ -1,6 +1,7 @@
 """The command line. Each command has a module, and imports NumPy, OpenCV and numba only once it runs."""
 
 import os
+import re
 import sys
 from collections.abc import Sequence
 from typing import Annotated
@@ -11,6 +12,7 @@ from arbridge import __version__
 from arbridge.cli.interrupts import interruptible
 from arbridge.cli.objects import objects
 from arbridge.cli.output import logging_to_terminal, say
+from arbridge.cli.serve import serve
 from arbridge.errors import ArbridgeError
 
 # Read by the libraries as they load. Their idle threads would spin on cores that the game needs, and their own
@@ -21,6 +23,8 @@ _LIBRARY_SETTINGS = {
     "OPENCV_LOG_LEVEL": "OFF",
     "OPENCV_FFMPEG_LOGLEVEL": "-8",
 }
+_URL_TAIL = re.compile(r"(?<=://).*")
+"""A usage error repeats what was typed, and a URL may hold a password."""
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, context_settings={"max_content_width": 110})
 
@@ -36,6 +40,7 @@ def _overview(
 
 
 # The commands, in the order in which `--help` lists them.
+app.command()(serve)
 app.add_typer(objects, name="objects")
 
 
@@ -49,7 +54,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         with interruptible(), logging_to_terminal():
             return typer.main.get_command(app).main(arguments, "arbridge", standalone_mode=False) or 0
     except typer.TyperException as error:
-        return _fail(error.format_message(), error.exit_code)
+        return _fail(_URL_TAIL.sub("…", error.format_message()), error.exit_code)
     except (KeyboardInterrupt, typer.Abort):
         return 130
     except ArbridgeError as error:

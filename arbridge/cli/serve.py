@@ -1,0 +1,153 @@
+"""`arbridge serve`: track objects live, and send them to games."""
+
+from __future__ import annotations
+
+import gc
+import sys
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from arbridge.cli.options import Fov, Method, Mirror, Sizes, parse_boxes, parse_resolution, parse_sizes
+from arbridge.cli.output import say
+from arbridge.errors import InputError
+from arbridge.ipc.protocol import DEFAULT_PORT
+
+if TYPE_CHECKING:
+    from arbridge.ipc.server import Server
+    from arbridge.pipeline.plan import Plan
+    from arbridge.sources import Source
+
+_SWITCH_SECONDS = 0.0005
+"""How long drawing or teaching may keep a frame waiting for the interpreter; Python's default is 5 ms."""
+
+
+def serve(
+    camera: Annotated[
+        str | None, typer.Option(metavar="N|NAME", help="A camera from `arbridge cameras`. Default: 0.")
+    ] = None,
+    source: Annotated[
+        str | None, typer.Option(metavar="PATH|URL", help="A video, stream, folder of images or recording.")
+    ] = None,
+    demo: Annotated[bool, typer.Option("--demo", help="The built-in scene, with `ball` and `card` taught.")] = False,
+    box: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=X,Y,W,H", help="Teach an object in the first frame.")
+    ] = None,
+    size: Sizes = None,
+    use: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Track this stored object. Default: all of them.")
+    ] = None,
+    objects: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Track the objects in an exported file, not the stored ones.")
+    ] = None,
+    memory: Annotated[bool, typer.Option(" /--no-memory", help="Neither load nor store objects.")] = True,
+    loop: Annotated[bool, typer.Option("--loop", help="Play a file over and over.")] = False,
+    record: Annotated[Path | None, typer.Option(metavar="FILE", help="Record frames and commands.")] = None,
+    port: Annotated[int, typer.Option(metavar="P", min=0, max=65535, help="0 picks a free one.")] = DEFAULT_PORT,
+    lan: Annotated[bool, typer.Option("--lan", help="Admit headsets and other PCs by a pairing code.")] = False,
+    new_code: Annotated[bool, typer.Option("--new-code", help="With --lan: replace the pairing code.")] = False,
+    preview: Annotated[bool, typer.Option(" /--no-preview", help="Open no window.")] = True,
+    resolution: Annotated[str | None, typer.Option(metavar="WxH", help="The camera's picture size.")] = None,
+    rate: Annotated[float | None, typer.Option(metavar="FPS", help="The camera's frame rate.")] = None,
+    exposure: Annotated[float | None, typer.Option(metavar="MS", help="The camera's exposure time.")] = None,
+    fov: Fov = None,
+    mirror: Mirror = None,
+    method: Method = None,
+) -> None:
+    """Track objects live, and send them to games."""
+    if (camera is not None) + (source is not None) + demo > 1:
+        raise InputError("give only one of --camera, --source and --demo")
+    if (source is not None or demo) and (resolution, rate, exposure) != (None, None, None):
+        raise InputError("--resolution, --rate and --exposure are for a camera")
+    if new_code and not lan:
+        raise InputError("--new-code needs --lan")
+    boxes, sizes = parse_boxes(box), parse_sizes(size)
+
+    from arbridge.cli.status import status_line
+    from arbridge.ipc.credentials import pairing_code
+    from arbridge.pipeline.desk import Desk
+    from arbridge.pipeline.plan import Plan
+    from arbridge.pipeline.serving import Serving, open_server
+    from arbridge.pipeline.warmup import announcing_compilation, warm_up
+    from arbridge.preview.display import why_no_window
+    from arbridge.store import archive
+    from arbridge.store.objects import ObjectStore
+
+    no_window = why_no_window() if preview else None
+    with suppress(KeyboardInterrupt), ExitStack() as stack:
+        opened = stack.enter_context(_open(camera, source, demo, resolution, rate, exposure))
+        plan = Plan(boxes, sizes, method=method, fov=fov, mirror=mirror)
+        plan = _with_demo_objects(plan, opened) if demo else plan
+        pipeline = plan.pipeline(opened)
+        shipped = archive.read(objects) if objects else []
+        # The demo and a recording must play the same whatever this machine has stored.
+        store = ObjectStore() if memory and not demo and not opened.header else None
+        desk = Desk(pipeline, store, shipped, sizes)
+        chosen = desk.choose(use or [stored.name for stored in shipped] or None, plan.boxes)
+        if new_code:
+            pairing_code(renew=True)
+        server = stack.enter_context(open_server(desk, port=port, lan=lan, mirrored=pipeline.mirrored))
+        stack.callback(desk.errands.close)
+        serving = Serving(plan, pipeline, desk, server)
+        stack.callback(serving.stop_recording)
+        if record:
+            serving.start_recording(record)
+        _announce(server, opened)
+        if no_window:
+            say(f"No preview: {no_window}.")
+        with announcing_compilation(say):
+            warm_up(pipeline.method)
+            desk.start(chosen)
+        gc.freeze()  # numba leaves so many objects that a full collection would outlast a frame
+        sys.setswitchinterval(_SWITCH_SECONDS)
+        serving.start(stack.enter_context(opened.feed(loop=loop)))
+        stack.callback(serving.stop)
+        stack.enter_context(status_line(serving))
+        if preview and not no_window:
+            from arbridge.preview.window import show
+
+            show(serving, opened.name)
+        else:
+            while not serving.ended.wait(0.5):  # with no timeout, Windows would not deliver Ctrl-C
+                pass
+
+
+def _open(
+    camera: str | None,
+    source: str | None,
+    demo: bool,
+    resolution: str | None,
+    rate: float | None,
+    exposure: float | None,
+) -> Source:
+    from arbridge.sources import CameraMode, open_source
+
+    if demo:
+        from arbridge.sources.demo import Demo
+
+        return Demo()
+    if source is not None:
+        return open_source(source)
+    return open_source(camera=camera or 0, mode=CameraMode(parse_resolution(resolution), rate, exposure))
+
+
+def _with_demo_objects(plan: Plan, demo: Source) -> Plan:
+    from arbridge.pipeline.mirror import mirrored_box
+
+    truth = demo.truth(0.0)  # type: ignore[attr-defined]
+    boxes = {name: mirrored_box(each.box, demo.size[0]) if plan.mirror else each.box for name, each in truth.items()}
+    sizes = {name: each.size for name, each in truth.items() if name not in plan.boxes}
+    return replace(plan, boxes={**boxes, **plan.boxes}, sizes={**sizes, **plan.sizes})
+
+
+def _announce(server: Server, source: Source) -> None:
+    from arbridge.ipc.credentials import lan_addresses
+
+    print(f"Listening on tcp://127.0.0.1:{server.port}", flush=True)
+    if server.pairing_code:
+        addresses = " or ".join(f"tcp://{address}:{server.port}" for address in lan_addresses() or ["THIS-MACHINE"])
+        print(f"Pair at {addresses} with the code {server.pairing_code}", flush=True)
+    say(f"Source: {source.summary}")

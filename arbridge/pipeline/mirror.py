@@ -1,0 +1,71 @@
+"""The one place where left and right are swapped.
+
+Vision and the controller always work on the true picture. A mirrored server flips what it sends on the way out, and
+the places that it is given on the way in. Each function here is its own inverse.
+"""
+
+import math
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from arbridge.ipc.commands import Teach
+from arbridge.state import Box, Lens, Mask, ObjectState
+
+
+def mirrored_picture(picture: np.ndarray) -> np.ndarray:
+    return cv2.flip(picture, 1)
+
+
+def mirrored_lens(lens: Lens) -> Lens:
+    return replace(lens, cx=lens.width - lens.cx)
+
+
+def mirrored_box(box: Box, width: int) -> Box:
+    x, y, w, h = box
+    return width - x - w, y, w, h
+
+
+def mirrored_teach(teach: Teach, width: int) -> Teach:
+    """`teach`, marking the same thing in the mirrored picture, which is `width` pixels wide."""
+    box, point, ring = teach.box, teach.point, teach.ring
+    return replace(
+        teach,
+        box=box and mirrored_box(box, width),
+        point=point and (min(width - point[0], math.nextafter(width, 0)), point[1]),
+        ring=ring and (min(width - ring[0], math.nextafter(width, 0)), ring[1], ring[2]),
+    )
+
+
+def mirrored_state(state: ObjectState, width: int) -> ObjectState:
+    """`state` as seen in the mirrored picture, which is `width` pixels wide."""
+    (x, y, z), (vx, vy, vz) = state.position, state.velocity
+    (qx, qy, qz, qw), (wx, wy, wz) = state.rotation, state.angular_velocity
+    buttons = state.buttons
+    return replace(
+        state,
+        box=mirrored_box(state.box, width),
+        position=(-x, y, z),
+        velocity=(-vx, vy, vz),
+        angle=-state.angle,
+        # A turn about x looks the same in the mirror; turns about the other two axes run the other way.
+        rotation=(qx, -qy, -qz, qw),
+        angular_velocity=(wx, -wy, -wz),
+        stick=(-state.stick[0], state.stick[1]),
+        twist=-state.twist,
+        buttons=buttons | {"flick_left": buttons["flick_right"], "flick_right": buttons["flick_left"]},
+        outline=None if state.outline is None else _mirrored_outline(state.outline, width),
+        mask=None if state.mask is None else _mirrored_mask(state.mask, width),
+    )
+
+
+def _mirrored_outline(outline: np.ndarray, width: int) -> np.ndarray:
+    flipped = outline[::-1].copy()  # backwards, so that it winds the same way
+    flipped[:, 0] = width - flipped[:, 0]
+    return flipped
+
+
+def _mirrored_mask(mask: Mask, width: int) -> Mask:
+    x, y, w, h = mask.rect
+    return Mask((width - x - w, y, w, h), mirrored_picture(mask.pixels))

@@ -1,0 +1,84 @@
+"""What a run is to do with its source, as `serve` and `track` are told on the command line."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from arbridge.controller.lens import Calibration, lens_from_fov
+from arbridge.errors import InputError
+from arbridge.ipc.commands import Teach
+from arbridge.pipeline.replay import replay
+from arbridge.pipeline.step import Pipeline
+from arbridge.sources import Frame, Source
+from arbridge.state import Box, Lens
+from arbridge.store.archive import StoredObject
+from arbridge.store.calibrations import load_calibration
+from arbridge.vision.checks import as_box
+
+DEFAULT_METHOD = "fused"
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Whatever is None is left to the source, which for a recording means: as it was.
+
+    Attributes
+    ----------
+    boxes
+        Objects to teach in the frame whose index is `start`, each time that it comes round.
+    sizes
+        In metres, for the objects of these names, however they come.
+    """
+
+    boxes: Mapping[str, Box] = field(default_factory=dict)
+    sizes: Mapping[str, float] = field(default_factory=dict)
+    start: int = 0
+    method: str | None = None
+    fov: float | None = None
+    mirror: bool | None = None
+
+    def pipeline(self, source: Source) -> Pipeline:
+        """A pipeline with nothing taught. Whatever can be seen to be wrong before the first frame is refused here."""
+        blank = np.broadcast_to(np.uint8(0), source.size[::-1])
+        for box in self.boxes.values():
+            as_box(box, blank)
+        method = self.method or str(source.header.get("method", DEFAULT_METHOD))
+        mirrored = source.header.get("mirrored", source.mirror) if self.mirror is None else self.mirror
+        return Pipeline(method, self._lens(source), mirrored=bool(mirrored))
+
+    def recall(self, pipeline: Pipeline, objects: Sequence[StoredObject]) -> None:
+        """Adopt stored objects, on the calling thread."""
+        for stored in objects:
+            pipeline.adopt(stored.name, pipeline.recall(stored.views, self.sizes.get(stored.name, stored.size)))
+
+    def prepare(self, pipeline: Pipeline, frame: Frame) -> None:
+        """Do what is due before `frame` is stepped."""
+        for entry in frame.commands:
+            try:
+                replay(pipeline, frame, entry)
+            except InputError as error:
+                _log.warning("Skipped a recorded command at frame %d: %s", frame.index, error)
+        if frame.index == self.start:
+            for name, box in self.boxes.items():
+                teach = pipeline.as_seen(Teach(name, self.sizes.get(name), box), frame)
+                pipeline.adopt(name, pipeline.study(frame, teach))
+
+    def _lens(self, source: Source) -> Lens:
+        if self.fov is not None:
+            return lens_from_fov(*source.size, self.fov)
+        if "lens" in source.header:
+            return Calibration.from_dict(source.header["lens"]).lens
+        calibration = load_calibration(source.name)
+        return source.lens or (calibration.lens if calibration else lens_from_fov(*source.size))
+
+
+def recording_header(pipeline: Pipeline) -> dict[str, Any]:
+    """What `Plan.pipeline` needs to build the same pipeline from a recording."""
+    return {"method": pipeline.method, "mirrored": pipeline.mirrored, "lens": Calibration(pipeline.lens, 0).to_dict()}

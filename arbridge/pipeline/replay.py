@@ -1,0 +1,42 @@
+"""Do again what a recording's entries say was done. `tape` writes them; here they are input like any other."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from io import BytesIO
+
+from arbridge.controller.checks import as_number
+from arbridge.errors import InputError
+from arbridge.ipc.commands import Teach, parse_command
+from arbridge.names import as_name
+from arbridge.pipeline.step import Change, Pipeline
+from arbridge.pipeline.tape import BLIND, RECALL, Entry
+from arbridge.sources import Frame
+from arbridge.sources.images import decode_image
+from arbridge.store import archive
+
+
+def replay(pipeline: Pipeline, frame: Frame, entry: object) -> None:
+    """Apply one of `frame`'s entries, or raise `InputError`."""
+    if not isinstance(entry, dict):
+        raise InputError("a command must be a map")
+    if entry.get("command") == BLIND:
+        pipeline.step_blind()
+        return None
+    if entry.get("command") == RECALL:
+        stored = archive.decode(_bytes(entry, "object"), "a stored object")[0]
+        return pipeline.adopt(as_name(entry.get("name")), pipeline.recall(stored.views, stored.size))
+    command = parse_command(entry)
+    if isinstance(command, Change):
+        return pipeline.change(command)
+    if not isinstance(command, Teach):
+        raise InputError(f"{entry['command']} has no place in a recording")
+    pixels = decode_image(BytesIO(_bytes(entry, "picture")), "the picture to teach from", ["PNG"])
+    taught_in = replace(frame, pixels=pixels, time=frame.time - as_number("ago", entry.get("ago"), 0, 1e9))
+    return pipeline.adopt(as_name(command.name), pipeline.study(taught_in, command))
+
+
+def _bytes(entry: Entry, key: str) -> bytes:
+    if not isinstance(entry.get(key), bytes):
+        raise InputError(f"{entry['command']} needs {key}")
+    return entry[key]

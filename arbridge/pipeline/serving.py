@@ -1,0 +1,185 @@
+"""The loop of `serve`: the newest frame in, its state out, and only then everything else."""
+
+from __future__ import annotations
+
+import logging
+import threading
+import time
+from collections import deque
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from arbridge.ipc.server import Server
+from arbridge.pipeline.desk import Desk
+from arbridge.pipeline.mirror import mirrored_picture
+from arbridge.pipeline.plan import Plan, recording_header
+from arbridge.pipeline.step import Pipeline, Step
+from arbridge.pipeline.tape import Tape
+from arbridge.sources import Feed, Frame, Recorder, Status
+from arbridge.sources.feed import Playback
+from arbridge.state import Snapshot, SourceStatus
+
+_IDLE_SECONDS = 0.1
+"""How often commands are looked at, and a lost source is reported, while no frame comes."""
+_FRAMES_TO_AVERAGE = 30
+_JPEG_QUALITY = 85
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Report:
+    """What has just gone out, for the preview and the status line.
+
+    Attributes
+    ----------
+    rate
+        States a second, lately.
+    latency
+        Seconds from capture until the state was sent, lately.
+    problem
+        Why the source is lost, if it is.
+    """
+
+    frame: Frame
+    snapshot: Snapshot
+    rate: float = 0.0
+    latency: float = 0.0
+    recording: bool = False
+    problem: str = ""
+
+
+def open_server(desk: Desk, *, port: int, lan: bool, mirrored: bool) -> Server:
+    """A server that takes true pictures, and mirrors one only if somebody wants it."""
+
+    def shown(picture: np.ndarray) -> np.ndarray:
+        return mirrored_picture(picture) if mirrored else picture
+
+    def to_rgba(picture: np.ndarray, rgba: np.ndarray) -> None:
+        cv2.cvtColor(shown(picture), cv2.COLOR_BGR2RGBA, rgba)
+
+    def to_jpeg(picture: np.ndarray) -> bytes:
+        return cv2.imencode(".jpg", shown(picture), (cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY))[1].tobytes()
+
+    return Server(desk.submit, port=port, lan=lan, to_rgba=to_rgba, to_jpeg=to_jpeg)
+
+
+class Serving:
+    """Runs the loop on a thread of its own, because some systems want windows on the main one."""
+
+    def __init__(self, plan: Plan, pipeline: Pipeline, desk: Desk, server: Server) -> None:
+        self.desk, self.server = desk, server
+        self.report: Report | None = None
+        self.ended = threading.Event()
+        self._plan, self._pipeline = plan, pipeline
+        self._reported = threading.Event()
+        self._stopping = threading.Event()
+        self._thread: threading.Thread | None = None
+        self._error: Exception | None = None
+        self._taping = threading.Lock()
+        self._tape: Tape | None = None
+        self._sent: deque[tuple[float, float]] = deque(maxlen=_FRAMES_TO_AVERAGE)
+
+    def start(self, feed: Feed) -> None:
+        self._thread = threading.Thread(target=self._run_and_report, args=(feed,), name="arbridge-frames", daemon=True)
+        self._thread.start()
+
+    def stop(self) -> None:
+        """End the loop, and raise whatever ended it first."""
+        self._stopping.set()
+        if self._thread:
+            self._thread.join()
+        if self._error:
+            raise self._error
+
+    def wait(self, timeout: float) -> Report | None:
+        """The newest report not yet returned, or None if none comes in time. For one reader."""
+        if not self._reported.wait(timeout):
+            return None
+        self._reported.clear()
+        return self.report
+
+    def start_recording(self, path: Path) -> None:
+        """From the next frame on."""
+        self._tape = Tape(Recorder(path, recording_header(self._pipeline)))
+        if self._thread is None:
+            self._pipeline.record(self._tape)
+
+    def stop_recording(self) -> None:
+        """Finish the recording, if there is one. This waits for the disk."""
+        with self._taping:
+            tape, self._tape = self._tape, None
+        if tape:
+            tape.recorder.close()
+
+    @property
+    def recording(self) -> bool:
+        return self._tape is not None and not self._tape.recorder.problem
+
+    def _run_and_report(self, feed: Feed) -> None:
+        try:
+            self._run(feed)
+        except Exception as error:
+            self._error = error
+        finally:
+            self.ended.set()
+
+    def _run(self, feed: Feed) -> None:
+        last: Frame | None = None
+        while not self._stopping.is_set() and feed.status != Status.ENDED:
+            frame = feed.read(_IDLE_SECONDS)
+            if frame is not None:
+                last = self._serve(frame, last or frame, played=isinstance(feed, Playback))
+            elif feed.status == Status.LOST:
+                self.desk.before_step(None)
+                self._go_blind(SourceStatus.WAITING, feed.problem)
+            elif last:
+                self.desk.before_step(last)
+        self._go_blind(SourceStatus.ENDED)
+
+    def _serve(self, frame: Frame, shown: Frame, *, played: bool) -> Frame:
+        pipeline, tape = self._pipeline, self._tape
+        if pipeline.tape is not tape:
+            pipeline.tape = None
+            if tape:
+                pipeline.record(tape)
+        if frame.index == 0 and frame.commands and shown is not frame:  # a recording starts over
+            pipeline.reset()
+        self._plan.prepare(pipeline, frame)
+        if frame.index == 0 and played:  # a file's clock stands while its first frame is taught
+            frame = replace(frame, captured=time.perf_counter())
+        self.desk.before_step(shown)
+        step = pipeline.step(frame)
+        self._publish(step, frame.pixels)
+        now = time.perf_counter()
+        self._sent.append((now, now - frame.captured))
+        if tape:
+            with self._taping:
+                if tape is self._tape:
+                    tape.write(frame)
+        self._report(step)
+        return frame
+
+    def _go_blind(self, status: SourceStatus, problem: str = "") -> None:
+        step = self._pipeline.step_blind()
+        step.snapshot.source = status
+        self._publish(step, None)
+        self._sent.clear()
+        self._report(step, problem)
+
+    def _publish(self, step: Step, picture: np.ndarray | None) -> None:
+        step.snapshot.teaching = self.desk.teaching
+        self.server.publish(step.snapshot, picture)
+
+    def _report(self, step: Step, problem: str = "") -> None:
+        self.desk.errands.run_after_state()
+        if problem != (self.report.problem if self.report else "") and step.snapshot.source != SourceStatus.ENDED:
+            _log.warning("%s", f"Waiting for the source: {problem}" if problem else "The source is back.")
+        sent = self._sent
+        rate = (len(sent) - 1) / (sent[-1][0] - sent[0][0]) if len(sent) > 1 else 0.0
+        latency = sorted(age for _, age in sent)[len(sent) // 2] if sent else 0.0
+        self.report = Report(step.frame, step.snapshot, rate, latency, self.recording, problem)
+        self._reported.set()

@@ -1,0 +1,69 @@
+"""Have every kernel compiled before a frame waits for it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+import cv2
+import numpy as np
+from numba.core import event
+
+from arbridge.controller.lens import lens_from_fov
+from arbridge.errors import InputError
+from arbridge.ipc.commands import Teach
+from arbridge.pipeline.step import Pipeline
+from arbridge.sources import Frame
+from arbridge.state import Presence
+from arbridge.vision.geometry import measurer
+
+_SIZE = 120, 160
+_RADIUS = 14
+_MOST_FRAMES_TO_LOSE = 60
+
+
+def warm_up(method: str) -> None:
+    """Rehearse on a small drawn scene: teach in each way, follow, lose, search and find again."""
+    room = cv2.blur(np.random.default_rng(0).integers(60, 160, (*_SIZE, 3), np.uint8), (3, 3))
+    pipeline = Pipeline(method, lens_from_fov(*_SIZE[::-1]))
+    clock = iter(range(1_000))
+
+    def frame(x: int | None) -> Frame:
+        index = next(clock)
+        pixels = room if x is None else cv2.circle(room.copy(), (x, 60), _RADIUS, (20, 90, 240), cv2.FILLED)
+        return Frame(pixels, 0.0, index / 30, index)
+
+    first = frame(60)
+    for teach in (Teach(point=(60, 60)), Teach(ring=(60, 60, 1.5 * _RADIUS))):
+        with suppress(InputError):
+            pipeline.study(first, teach)
+    prop = pipeline.study(first, Teach(box=(60 - _RADIUS, 60 - _RADIUS, 2 * _RADIUS, 2 * _RADIUS)))
+    pipeline.adopt("taught", prop)
+    for x in (61, 63, 65):
+        pipeline.step(frame(x))
+    pipeline.adopt("stored", pipeline.recall(prop.lesson.views, None))
+    for _ in range(_MOST_FRAMES_TO_LOSE):
+        if pipeline.step(frame(None)).snapshot.objects["taught"].state == Presence.LOST:
+            break
+    for x in (110, 110, 111, 112):
+        pipeline.step(frame(x))
+    measurer.warm_up()
+
+
+@contextmanager
+def announcing_compilation(say: Callable[[str], None]) -> Iterator[None]:
+    """Say, once, that kernels are being compiled. Nothing is said if they come from the cache."""
+
+    class Announcer(event.Listener):
+        said = False
+
+        def on_start(self, _: event.Event) -> None:
+            if not self.said:
+                self.said = True
+                say("Compiling the tracking kernels. This takes some seconds, and is cached for the next run.")
+
+        def on_end(self, _: event.Event) -> None:
+            pass
+
+    with event.install_listener("numba:compile", Announcer()):
+        yield

@@ -1,0 +1,1 @@
+"""What a person sees: the window of `serve`, and the annotated video of `track`."""

@@ -1,0 +1,85 @@
+"""A real `arbridge serve` in a process of its own, on a free port, with its token under the test's home."""
+
+import os
+import re
+import subprocess
+import tempfile
+import time
+from contextlib import contextmanager
+
+from arbridge import Client
+from tests.support.cli import COMMAND
+
+PATIENCE = 120
+"""Seconds. The first start compiles, and the machine may be busy."""
+
+
+class RunningServer:
+    """`port` and `endpoint` say where it listens; `environment` is what a client's process needs to reach it."""
+
+    def __init__(self, *arguments, port=0, preview=False, env=None, cwd=None):
+        self._log = tempfile.TemporaryFile("a+", encoding="utf-8", errors="replace")  # noqa: SIM115
+        command = [*COMMAND, "serve", *map(str, arguments), "--port", str(port), *["--no-preview"] * (not preview)]
+        self.process = subprocess.Popen(command, stdout=self._log, stderr=self._log, env=env, cwd=cwd)
+        try:
+            self.port = int(self.wait_for_output(r"Listening on tcp://127\.0\.0\.1:(\d+)\n")[1])
+        except BaseException:
+            self.kill()
+            raise
+        self.endpoint = f"tcp://127.0.0.1:{self.port}"
+        self.environment = {**(env or os.environ), "ARBRIDGE_ENDPOINT": self.endpoint}
+
+    @property
+    def output(self):
+        """All that it has printed so far."""
+        self._log.seek(0)
+        return self._log.read()
+
+    def wait_for_output(self, pattern):
+        deadline = time.monotonic() + PATIENCE
+        while True:
+            running = self.process.poll() is None
+            if found := re.search(pattern, self.output):
+                return found
+            assert running and time.monotonic() < deadline, f"the server never printed {pattern!r}:\n{self.output}"
+            time.sleep(0.02)
+
+    def client(self, **options):
+        return Client(port=self.port, **options)
+
+    def wait_until_serving(self):
+        with self.client() as client:
+            wait_for_state(client, lambda state: True)
+
+    def stop(self):
+        """Ask it to end, and return its exit code."""
+        self.process.terminate()
+        try:
+            return self.process.wait(30)
+        finally:
+            self.kill()
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+
+@contextmanager
+def serving(*arguments, wait=True, **options):
+    """``with serving("--demo") as server``: if `wait`, states are flowing when the block begins."""
+    server = RunningServer(*arguments, **options)
+    try:
+        if wait:
+            server.wait_until_serving()
+        yield server
+    finally:
+        server.stop()
+        print(server.output)  # pytest shows it if the test fails
+
+
+def wait_for_state(client, condition, timeout=PATIENCE):
+    """The first state that meets `condition`."""
+    deadline = time.monotonic() + timeout
+    while not condition(state := client.receive(timeout=max(deadline - time.monotonic(), 0.01))):
+        assert time.monotonic() < deadline, f"no state met the condition; the last was {state}"
+    return state
