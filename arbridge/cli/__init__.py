@@ -9,6 +9,8 @@ from typing import Annotated
 import typer
 
 from arbridge import __version__
+from arbridge.cli.cameras import cameras
+from arbridge.cli.doctor import doctor
 from arbridge.cli.interrupts import interruptible
 from arbridge.cli.objects import objects
 from arbridge.cli.output import logging_to_terminal, say
@@ -42,6 +44,8 @@ def _overview(
 # The commands, in the order in which `--help` lists them.
 app.command()(serve)
 app.add_typer(objects, name="objects")
+app.command()(cameras)
+app.command()(doctor)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
