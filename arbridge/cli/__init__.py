@@ -15,6 +15,7 @@ from arbridge.cli.interrupts import interruptible
 from arbridge.cli.objects import objects
 from arbridge.cli.output import logging_to_terminal, say
 from arbridge.cli.serve import serve
+from arbridge.cli.track import track
 from arbridge.errors import ArbridgeError
 
 # Read by the libraries as they load. Their idle threads would spin on cores that the game needs, and their own
@@ -43,6 +44,7 @@ def _overview(
 
 # The commands, in the order in which `--help` lists them.
 app.command()(serve)
+app.command()(track)
 app.add_typer(objects, name="objects")
 app.command()(cameras)
 app.command()(doctor)

@@ -1,9 +1,10 @@
-"""The line at the foot of the terminal while `serve` runs."""
+"""The line at the foot of the terminal while a command runs. A log file or a parent process gets none."""
 
 from __future__ import annotations
 
 import sys
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import TYPE_CHECKING
 
 from arbridge.cli.output import console, printable
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def status_line(serving: Serving) -> AbstractContextManager[object]:
-    """Keeps itself up to date. A log file or a parent process gets none."""
+    """How `serve` is doing. It keeps itself up to date."""
     if not sys.stderr.isatty():
         return nullcontext()
     from rich.live import Live
@@ -23,6 +24,20 @@ def status_line(serving: Serving) -> AbstractContextManager[object]:
         return Text(describe(serving.report, serving.server.client_count), no_wrap=True, overflow="ellipsis")
 
     return Live(console=console(), get_renderable=line, refresh_per_second=2, transient=True)
+
+
+@contextmanager
+def progress_bar(frames: int | None) -> Iterator[Callable[[], None]]:
+    """Yields what to call after each frame."""
+    if not sys.stderr.isatty():
+        yield lambda: None
+        return
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+
+    columns = "Tracking", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
+    with Progress(*columns, console=console(), transient=True, refresh_per_second=5, redirect_stdout=False) as progress:
+        task = progress.add_task("", total=frames)
+        yield lambda: progress.advance(task)
 
 
 def describe(report: Report | None, clients: int) -> str:

@@ -108,12 +108,13 @@ class Serving:
         if self._thread is None:
             self._pipeline.record(self._tape)
 
-    def stop_recording(self) -> None:
-        """Finish the recording, if there is one. This waits for the disk."""
+    def stop_recording(self) -> Recorder | None:
+        """Finish and return the recorder, if there is one. This waits for the disk."""
         with self._taping:
             tape, self._tape = self._tape, None
         if tape:
             tape.recorder.close()
+        return tape.recorder if tape else None
 
     @property
     def recording(self) -> bool:

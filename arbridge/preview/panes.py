@@ -20,10 +20,10 @@ _DISTANCE_GAIN = 2.5
 
 
 def segmentation(
-    picture: np.ndarray, objects: Mapping[str, ObjectState], colours: Mapping[str, Colour], scale: float
+    size: tuple[int, int], objects: Mapping[str, ObjectState], colours: Mapping[str, Colour], scale: float
 ) -> np.ndarray:
-    """Each object's mask on black. `picture` is the frame magnified by `scale`."""
-    pane = np.zeros_like(picture)
+    """Each object's mask on black. `size` is that of the frame magnified by `scale`."""
+    pane = np.zeros((size[1], size[0], 3), np.uint8)
     for name, state in objects.items():
         if state.mask is not None:
             tint(pane, state.mask, scale, colours[name], 1.0)

@@ -1,0 +1,142 @@
+"""`arbridge track`: follow objects through every frame of a clip, and write what was seen."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, TextIO
+
+import typer
+
+from arbridge.cli.options import Fov, Method, Mirror, Sizes, parse_boxes, parse_sizes
+from arbridge.cli.output import say
+from arbridge.cli.status import progress_bar
+from arbridge.errors import InputError
+from arbridge.state import Presence
+
+if TYPE_CHECKING:
+    from arbridge.pipeline.step import Step
+
+
+def track(
+    source: Annotated[str, typer.Argument(metavar="SOURCE", help="A video, folder of images, recording or URL.")],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The JSON Lines file to write; - for standard output.")],
+    box: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=X,Y,W,H", help="Teach an object in the frame --start.")
+    ] = None,
+    start: Annotated[int, typer.Option(metavar="FRAME", min=0, help="The first frame, counted from 0.")] = 0,
+    size: Sizes = None,
+    use: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Look for this stored object.")] = None,
+    masks: Annotated[Path | None, typer.Option(metavar="DIR", help="Write a PNG for each object and frame.")] = None,
+    video: Annotated[Path | None, typer.Option(metavar="OUT.mp4", help="Write an annotated video.")] = None,
+    fov: Fov = None,
+    mirror: Mirror = None,
+    method: Method = None,
+) -> None:
+    """Follow objects through every frame of a clip."""
+    boxes, sizes = parse_boxes(box), parse_sizes(size)
+
+    from arbridge.pipeline.batch import Writer, track_all
+    from arbridge.pipeline.lines import json_line
+    from arbridge.pipeline.masks import folder_name, writing_masks
+    from arbridge.pipeline.plan import Plan
+    from arbridge.pipeline.warmup import announcing_compilation
+    from arbridge.preview.video import writing_video
+    from arbridge.sources import open_source
+    from arbridge.sources.stream import Stream
+    from arbridge.store.files import replacing
+    from arbridge.store.objects import ObjectStore
+
+    stored = [ObjectStore().get(name) for name in use or () if name not in boxes]
+    names = [*boxes, *(each.name for each in stored)]
+    summary = _Summary()
+    with ExitStack() as stack:
+        opened = stack.enter_context(open_source(source))
+        if not names and not opened.header:
+            raise InputError("there is nothing to track: give --box NAME=X,Y,W,H, or --use a stored object")
+        if strangers := [name for name in sizes if name not in names]:
+            raise InputError(f"--size names {strangers[0]!r}, which no --box or --use does")
+        plan = Plan(boxes, sizes, start, method, fov, mirror)
+        pipeline = plan.pipeline(opened)
+        _refuse_clashes(Path(source), out, video, [masks / folder_name(name) for name in names] if masks else [])
+
+        # The stack unwinds in reverse, so every output is complete before the first takes an earlier one's place.
+        to_stream = str(out) == "-" or out.is_char_device() or out.is_fifo()
+        lines_draft = out if to_stream else stack.enter_context(replacing(out))
+        video_draft = stack.enter_context(replacing(video)) if video else None
+        slow: list[Writer] = [stack.enter_context(writing_masks(masks))] if masks else []
+        if video and video_draft:
+            slow.append(stack.enter_context(writing_video(video_draft, video, opened.size, opened.rate)))
+        lines = stack.enter_context(_opened(lines_draft))
+        advance = stack.enter_context(progress_bar(opened.length and max(opened.length - start, 1)))
+
+        def write(step: Step) -> None:
+            lines.write(json_line(step, masks=masks is not None))
+            summary.add(step)
+            advance()
+
+        # A live stream has no last frame: Ctrl-C is how it ends, and what was seen until then is kept.
+        endings = [KeyboardInterrupt] if isinstance(opened, Stream) and not opened.length else []
+        with announcing_compilation(say), suppress(*endings):
+            plan.recall(pipeline, stored)
+            track_all(opened, plan, pipeline, [write], slow)
+        if not summary.frames:
+            raise KeyboardInterrupt
+    say(str(summary))
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[TextIO]:
+    if str(path) == "-":
+        yield sys.stdout
+        sys.stdout.flush()
+    else:
+        with path.open("w", encoding="utf-8", newline="\n") as file:
+            yield file
+
+
+def _refuse_clashes(source: Path, out: Path, video: Path | None, mask_folders: Sequence[Path]) -> None:
+    from arbridge.sources.images import IMAGE_SUFFIXES
+
+    if video and _same(out, video):
+        raise InputError(f"--out and --video both name {out}")
+    for path in filter(None, (out, video)):
+        if _same(path, source) or (path.suffix.lower() in IMAGE_SUFFIXES and _same(path.parent, source)):
+            raise InputError(f"cannot write {path}: it is the input")
+        if any(_same(path, place) for folder in mask_folders for place in (folder, *folder.parents)):
+            raise InputError(f"cannot write {path}: --masks needs a folder of that name")
+    for folder in mask_folders:
+        if _same(folder, source.parent if source.suffix.lower() in IMAGE_SUFFIXES else source):
+            raise InputError(f"cannot write masks to {folder}: it holds the input")
+
+
+def _same(a: Path, b: Path) -> bool:
+    try:
+        return a.samefile(b)
+    except OSError:
+        return os.path.realpath(a) == os.path.realpath(b)
+
+
+class _Summary:
+    """How many frames went by, how fast, and for how many each object was tracked."""
+
+    def __init__(self) -> None:
+        self.frames = 0
+        self._tracked: Counter[str] = Counter()
+        self._began = 0.0
+
+    def add(self, step: Step) -> None:
+        self.frames += 1
+        self._began = self._began or time.perf_counter()
+        for name, state in step.snapshot.objects.items():
+            self._tracked[name] += state.state == Presence.TRACKED
+
+    def __str__(self) -> str:
+        speed = f" at {(self.frames - 1) / (time.perf_counter() - self._began):.0f} fps" if self.frames > 1 else ""
+        tracked = "".join(f"; {name} tracked in {count}" for name, count in self._tracked.items())
+        return f"{self.frames} frame{'s' * (self.frames != 1)}{speed}{tracked}."

@@ -1,0 +1,62 @@
+"""The loop of `track`: every frame in order, with decoding ahead of the tracker and drawing behind it."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+
+from arbridge.pipeline.plan import Plan
+from arbridge.pipeline.step import Pipeline, Step
+from arbridge.sources import Frame, Source
+
+Writer = Callable[[Step], object]
+
+_DEPTH = 3
+"""Frames that a thread may be ahead or behind. More would only hold more memory."""
+
+
+def track_all(source: Source, plan: Plan, pipeline: Pipeline, quick: Sequence[Writer], slow: Sequence[Writer]) -> None:
+    """Give each step from `plan.start` on to every writer, in order. Each of the `slow` ones gets a thread."""
+    # A recording's objects are taught by its commands, so none of its frames can be skipped.
+    first = 0 if source.header and 0 <= plan.start < (source.length or 0) else plan.start
+    with _ahead(source.frames(first)) as frames, _behind(slow) as write_later:
+        for frame in frames:
+            plan.prepare(pipeline, frame)
+            step = pipeline.step(frame)
+            if frame.index >= plan.start:
+                write_later(step)
+                for write in quick:
+                    write(step)
+
+
+@contextmanager
+def _ahead(frames: Iterator[Frame]) -> Iterator[Iterator[Frame]]:
+    def decoded() -> Iterator[Frame]:
+        coming = deque(reader.submit(next, frames, None) for _ in range(_DEPTH))
+        while (frame := coming.popleft().result()) is not None:
+            coming.append(reader.submit(next, frames, None))
+            yield frame
+
+    with ThreadPoolExecutor(1, "arbridge-decode") as reader:
+        yield decoded()
+
+
+@contextmanager
+def _behind(writers: Sequence[Writer]) -> Iterator[Writer]:
+    threads = [ThreadPoolExecutor(1, "arbridge-write") for _ in writers]
+    unfinished: deque[Future[object]] = deque()
+
+    def write_later(step: Step) -> None:
+        unfinished.extend(thread.submit(write, step) for thread, write in zip(threads, writers, strict=True))
+        while len(unfinished) > _DEPTH * len(writers):
+            unfinished.popleft().result()
+
+    try:
+        yield write_later
+    finally:
+        for thread in threads:
+            thread.shutdown()
+    for writing in unfinished:
+        writing.result()

@@ -1,0 +1,45 @@
+"""A step as one line of JSON."""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+from arbridge.pipeline.masks import mask_path
+from arbridge.pipeline.step import Step
+from arbridge.state import ObjectState
+
+_encode = json.JSONEncoder(separators=(",", ":")).encode
+
+
+def json_line(step: Step, *, masks: bool) -> str:
+    """With `masks`, each object also names its mask's file."""
+    objects = {name: _fields(state) for name, state in step.snapshot.objects.items()}
+    for name in objects if masks else ():
+        objects[name]["mask"] = mask_path(name, step.frame.index).as_posix()
+    return _encode({"frame": step.frame.index, "time": round(step.frame.time, 6), "objects": objects}) + "\n"
+
+
+def _fields(state: ObjectState) -> dict[str, Any]:
+    return {
+        "state": state.state,
+        "box": _rounded(state.box, 3),
+        "confidence": round(float(state.confidence), 3),
+        "position": _rounded(state.position),
+        "rotation": _rounded(state.rotation),
+        "axes": state.axes,
+        "velocity": _rounded(state.velocity),
+        "angular_velocity": _rounded(state.angular_velocity),
+        "angle": round(float(state.angle), 6),
+        "size": round(float(state.size), 6),
+        "stick": _rounded(state.stick, 4),
+        "depth": round(float(state.depth), 4),
+        "twist": round(float(state.twist), 4),
+        "buttons": state.buttons,
+        "finds": state.finds,
+        "outline": [] if state.outline is None else state.outline.astype(float).round(1).tolist(),
+    }
+
+
+def _rounded(numbers: tuple[float, ...], digits: int = 6) -> list[float]:
+    return [round(float(number), digits) for number in numbers]

@@ -1,0 +1,68 @@
+"""A folder of mask images: a subfolder for each object, and in it a PNG for each frame."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from pathlib import Path, PurePath
+
+import cv2
+
+from arbridge.errors import InputError
+from arbridge.limits import MAX_OBJECTS
+from arbridge.pipeline.mirror import mirrored_picture
+from arbridge.pipeline.step import Step
+from arbridge.store.files import draft_folder
+
+_PLAIN_NAME = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)$)[a-z0-9][a-z0-9_-]{0,39}")
+"""The same on every file system: no capitals, which some confuse, and none of Windows' devices."""
+_MASK_FILE = re.compile(r"mask-\d{6,}\.png")
+
+
+@lru_cache(maxsize=MAX_OBJECTS)
+def folder_name(name: str) -> str:
+    """A plain name as it is. Of any other, the plain letters and a digest, so that no two objects share a folder."""
+    if _PLAIN_NAME.fullmatch(name):
+        return name
+    letters = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")[:24] or "object"
+    return f"{letters}+{hashlib.sha256(name.encode()).hexdigest()[:10]}"
+
+
+def mask_path(name: str, index: int) -> PurePath:
+    return PurePath(folder_name(name), f"mask-{index:06}.png")
+
+
+@contextmanager
+def writing_masks(folder: Path) -> Iterator[Callable[[Step], None]]:
+    """If the block succeeds, its masks replace these objects' earlier ones. No other file in `folder` is touched."""
+    with draft_folder(folder, folder) as drafts:
+
+        def write(step: Step) -> None:
+            for name, seen in step.seen.items():
+                path = drafts / mask_path(name, step.frame.index)
+                if not path.parent.exists():
+                    _check_free(folder / path.parent.name)
+                    path.parent.mkdir(0o700)
+                mask = mirrored_picture(seen.full_mask()) if step.snapshot.mirrored else seen.full_mask()
+                path.write_bytes(cv2.imencode(".png", mask, (cv2.IMWRITE_PNG_BILEVEL, 1))[1].tobytes())
+
+        yield write
+        for draft in list(drafts.iterdir()):
+            _move_in(draft, folder / draft.name)
+
+
+def _check_free(folder: Path) -> None:
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"cannot write masks to {folder}: it is a file")
+
+
+def _move_in(draft: Path, folder: Path) -> None:
+    folder.mkdir(0o700, exist_ok=True)
+    for old in folder.iterdir():
+        if _MASK_FILE.fullmatch(old.name) and not (draft / old.name).exists():
+            old.unlink()
+    for new in draft.iterdir():
+        new.replace(folder / new.name)
