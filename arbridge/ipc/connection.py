@@ -13,7 +13,7 @@ from zmq.utils.monitor import recv_monitor_message
 from arbridge.errors import InputError, LinkError
 from arbridge.ipc.address import Address
 from arbridge.ipc.clock import ClockOffset
-from arbridge.ipc.protocol import IDENTITY_BYTES, VERSION, Message, pack, required, unpack
+from arbridge.ipc.protocol import IDENTITY_BYTES, VERSION, Message, pack, required, unpack, version_mismatch
 from arbridge.ipc.router import is_readable
 from arbridge.limits import MAX_STATE_BYTES
 
@@ -76,6 +76,7 @@ class Connection:
             self._follow_events()
         if perf_counter() > self._give_up_at:
             self._drop("it does not answer")
+            self._next_attempt = 0.0  # It has waited long enough.
         return messages
 
     def send(self, message: Message) -> None:
@@ -168,7 +169,7 @@ class Connection:
                 raise LinkError(message["error"])
         elif kind == "welcome":
             if message["protocol"][0] != VERSION[0]:
-                self._drop(f"the server speaks protocol {message['protocol']} and this client {list(VERSION)}")
+                self._drop(version_mismatch(client=VERSION, server=message["protocol"]))
                 raise LinkError(self.problem)
             if message["run"] != self._run:
                 self._clock.reset()

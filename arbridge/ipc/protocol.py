@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ipaddress
+from collections.abc import Sequence
 from typing import Any
 
 import msgpack
@@ -57,6 +58,10 @@ def required(message: Message, key: str, *kinds: type) -> Any:
     if type(message.get(key)) not in kinds:
         raise InputError(f"{message['type']} needs {key}: {' or '.join(kind.__name__ for kind in kinds)}")
     return message[key]
+
+
+def version_mismatch(*, client: Sequence[int], server: Sequence[int]) -> str:
+    return f"the client has protocol {client[0]}.{client[1]} and the server {server[0]}.{server[1]}; update the older"
 
 
 def is_loopback(host: str) -> bool:

@@ -6,7 +6,7 @@ from collections import deque
 from dataclasses import dataclass, field
 
 from arbridge.errors import InputError
-from arbridge.ipc.protocol import VERSION, WINDOW, Message
+from arbridge.ipc.protocol import VERSION, WINDOW, Message, version_mismatch
 from arbridge.ipc.rate import Allowance
 from arbridge.limits import MAX_COMMAND_RATE
 
@@ -27,10 +27,7 @@ class Wants:
         if not isinstance(version, list) or len(version) < 2 or not all(isinstance(n, int) for n in version[:2]):
             raise InputError("hello needs a protocol version: [major, minor]")
         if version[0] != VERSION[0]:
-            raise InputError(
-                f"the client speaks protocol {version[0]}.{version[1]} and the server {VERSION[0]}.{VERSION[1]}; "
-                "update the older one"
-            )
+            raise InputError(version_mismatch(client=version, server=VERSION))
         wants = {key: hello[key] for key in _CHOICES if hello.get(key) is not None}
         for key, value in wants.items():
             if value not in _CHOICES[key]:
