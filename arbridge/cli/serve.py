@@ -51,7 +51,7 @@ def serve(
     new_code: Annotated[bool, typer.Option("--new-code", help="With --lan: replace the pairing code.")] = False,
     preview: Annotated[bool, typer.Option(" /--no-preview", help="Open no window.")] = True,
     resolution: Annotated[str | None, typer.Option(metavar="WxH", help="The camera's picture size.")] = None,
-    rate: Annotated[float | None, typer.Option(metavar="FPS", help="The camera's frame rate.")] = None,
+    rate: Annotated[float | None, typer.Option("--fps", metavar="N", help="The camera's frame rate.")] = None,
     exposure: Annotated[float | None, typer.Option(metavar="MS", help="The camera's exposure time.")] = None,
     fov: Fov = None,
     mirror: Mirror = None,
@@ -61,7 +61,7 @@ def serve(
     if (camera is not None) + (source is not None) + demo > 1:
         raise InputError("give only one of --camera, --source and --demo")
     if (source is not None or demo) and (resolution, rate, exposure) != (None, None, None):
-        raise InputError("--resolution, --rate and --exposure are for a camera")
+        raise InputError("--resolution, --fps and --exposure are for a camera")
     if new_code and not lan:
         raise InputError("--new-code needs --lan")
     boxes, sizes = parse_boxes(box), parse_sizes(size)
