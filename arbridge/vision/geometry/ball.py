@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from arbridge.state import Lens
-from arbridge.vision.geometry.measurement import Fit
+from arbridge.vision.geometry.measurement import Evidence, Fit
 from arbridge.vision.geometry.rays import ray
 from arbridge.vision.geometry.rim import CANDIDATES, SPOKES, find_edges, fit_cone
 from arbridge.vision.observation import Observation
@@ -19,50 +19,49 @@ _BAND = 0.32
 _TOLERANCE = 0.025
 """How far from the fitted rim an edge may lie and still support it, as a share of the radius."""
 _MIN_TOLERANCE = 0.5
-_MIN_SUPPORT = 0.45
-_CLEAR_SUPPORT = 0.7
+_MIN_SUPPORT = 0.42
+_MIN_SCORE = 0.15
+_PROOF_SCORE = 0.38
+"""The score is the share of the rim that supports a fit, less its roughness. Faces, mugs and toys stay below this."""
+_RADII = (0.5, 0.5, 0.38, 0.62)
+"""In spans: tried in turn when the last fit is no guide, since a box may be drawn loose or tight."""
 _MAX_LOPSIDEDNESS = 0.66
 """Half a rim has 0.64."""
 
 
 class _Rim(NamedTuple):
     fit: Fit
-    support: float
     x: float
     y: float
     radius: float
 
 
 class BallFitter:
-    """Fits a sphere to each frame. A sphere's outline is a cone of sight: an ellipse anywhere but in the middle.
-
-    Attributes
-    ----------
-    clear
-        Whether the last fit had so much of the rim behind it that the object can hardly be another shape.
-    """
+    """Fits a sphere to each frame. A sphere's outline is a cone of sight: an ellipse anywhere but in the middle."""
 
     def __init__(self) -> None:
-        self.clear = False
         self._edges = np.zeros((3, SPOKES, CANDIDATES))
-        self._radius_per_span = 0.5
+        self.forget()
 
     def forget(self) -> None:
         """The object was lost."""
-        self._radius_per_span = 0.5
+        self._guess = 0.0, 0.0, 0.5
+        """The rim's middle from the tracker's, and its radius, in spans."""
+        self._misses = 0
 
     def fit(self, frame: np.ndarray, seen: Observation, lens: Lens) -> Fit | None:
-        x, y = seen.centre
-        radius = seen.span * self._radius_per_span
+        (centre_x, centre_y), span = seen.centre, seen.span
+        dx, dy, share = self._guess if self._misses % 2 == 0 else (0.0, 0.0, _RADII[self._misses // 2 % len(_RADII)])
+        x, y, radius = centre_x + dx * span, centre_y + dy * span, share * span
         rim = self._rim(frame, lens, x, y, radius)
         if rim and math.hypot(rim.x - x, rim.y - y) + abs(rim.radius - radius) > _BAND / 2 * radius:
             rim = self._rim(frame, lens, rim.x, rim.y, rim.radius)  # some of the rim lay outside the band
-        self.clear = False
-        if not rim or rim.support < _MIN_SUPPORT or not 0.3 < rim.radius / seen.span < 0.75:
-            self._radius_per_span += 0.1 * (0.5 - self._radius_per_span)
+        if rim:
+            dx, dy, share = (rim.x - centre_x) / span, (rim.y - centre_y) / span, rim.radius / span
+        if not (rim and math.hypot(dx, dy) < 0.4 and 0.28 < share < 0.8):
+            self._misses += 1
             return None
-        self.clear = rim.support >= _CLEAR_SUPPORT
-        self._radius_per_span += 0.5 * (rim.radius / seen.span - self._radius_per_span)
+        self._guess, self._misses = (dx, dy, share), 0
         return rim.fit
 
     def _rim(self, frame: np.ndarray, lens: Lens, x: float, y: float, radius: float) -> _Rim | None:
@@ -81,14 +80,14 @@ class BallFitter:
         right, up = ray(lens, edges[0], edges[1])
         mx, my, mz, count, spread, lopsided = fit_cone(right, up, edges[2], radius / focal, tolerance / focal)
         tangent2 = mx * mx + my * my + mz * mz - 1
-        if lopsided > _MAX_LOPSIDEDNESS or tangent2 <= 0 or mz <= 0:
+        score = count / visible - 0.8 * spread * focal / tolerance
+        if count < _MIN_SUPPORT * visible or score < _MIN_SCORE or lopsided > _MAX_LOPSIDEDNESS or min(tangent2, mz) <= 0:
             return None
         reach = 0.5 / math.sqrt(tangent2)  # m is the axis over a cosine, and the distance half a diameter over the sine
         noise = 0.01 + 1.5 * spread * focal / math.sqrt(count) / (1 - lopsided)
         was_right, was_up = ray(lens, x, y)
         return _Rim(
-            Fit((mx * reach, my * reach, -mz * reach), noise),
-            count / visible,
+            Fit((mx * reach, my * reach, -mz * reach), noise, None, Evidence.PROOF if score >= _PROOF_SCORE else Evidence.WEAK),
             x + (mx / mz - was_right) * lens.fx,
             y - (my / mz - was_up) * lens.fy,
             math.sqrt(tangent2) * focal,

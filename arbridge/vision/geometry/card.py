@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from arbridge.state import Box, Lens
+from arbridge.state import Box, Lens, Vector
 from arbridge.vision.boxes import covering_rect
-from arbridge.vision.geometry.measurement import Fit
+from arbridge.vision.geometry.measurement import Evidence, Fit
 from arbridge.vision.geometry.plane import Plane
 from arbridge.vision.geometry.template import BLUR, Level
 from arbridge.vision.observation import Observation
@@ -18,7 +19,10 @@ from arbridge.vision.observation import Observation
 _MATCH = 0.75
 """The correlation at which a cell counts as found."""
 _MIN_SUPPORT = 0.55
-_CLEAR_SUPPORT = 0.8
+_CLEAR_MATCH = 0.975
+"""The median cell's correlation, if the thing is flat. A mug's or a face's falls below it as soon as it turns."""
+_PROOF_TILT = math.radians(20)
+_PROOF_CELLS = 24
 _MIN_SPAN = 32.0
 _MAX_STRAY = 0.3
 """How far from the tracker's centre the fit's may be, as a share of the size."""
@@ -76,17 +80,25 @@ def _support(matches: np.ndarray) -> float:
     return np.count_nonzero(matches > _MATCH) / (len(matches) - np.count_nonzero(np.isnan(matches)) / 2)
 
 
-class CardFitter:
-    """Fits a homography from the taught picture to each frame, and from it a pose.
+class _Match(NamedTuple):
+    warp: np.ndarray
+    noise: float
+    """In pixels."""
+    correlations: np.ndarray
 
-    Attributes
-    ----------
-    clear
-        Whether the last fit had so much of the picture behind it that the object can hardly be another shape.
-    """
+
+def _evidence(match: _Match, turn: Vector) -> Evidence:
+    close = np.count_nonzero(match.correlations > _CLEAR_MATCH)
+    if close < len(match.correlations) / 2:
+        return Evidence.WEAK
+    tilted = cv2.Rodrigues(np.array(turn))[0][2, 2] < math.cos(_PROOF_TILT)
+    return Evidence.PROOF if tilted and close >= max(_PROOF_CELLS, 0.65 * len(match.correlations)) else Evidence.CLEAR
+
+
+class CardFitter:
+    """Fits a homography from the taught picture to each frame, and from it a pose."""
 
     def __init__(self, levels: Sequence[Level], box: Box) -> None:
-        self.clear = False
         self._levels = levels
         self._plane = Plane(box[2] / max(box[2:]), box[3] / max(box[2:]))
         self._last: tuple[np.ndarray, Observation] | None = None
@@ -99,20 +111,19 @@ class CardFitter:
         self._plane.forget()
 
     def fit(self, frame: np.ndarray, seen: Observation, lens: Lens) -> Fit | None:
-        self.clear = False
         x, y, w, h = seen.box
         margin = 0.2 * seen.span
         pyramid = _Pyramid(frame, (x - margin, y - margin, w + 2 * margin, h + 2 * margin), seen.span)
         if seen.span < _MIN_SPAN or pyramid.is_empty:
             return None
         for guess in self._guesses(pyramid, seen):
-            found = self._refine(pyramid, guess, seen)
-            fit = found and self._plane.pose(found[0], lens, found[2])
-            if found and fit:
-                steady = self._last is not None and not self._searches
-                self._change = np.linalg.solve(self._last[0], found[0]) if self._last and steady else np.eye(3)
-                self._last, self._searches, self.clear = (found[0], seen), 0, found[1] >= _CLEAR_SUPPORT
-                return fit
+            match = self._refine(pyramid, guess, seen)
+            pose = match and self._plane.pose(match.warp, lens, match.noise)
+            if match and pose:
+                followed = None if self._searches else self._last
+                self._change = cv2.invert(followed[0])[1] @ match.warp if followed else np.eye(3)
+                self._last, self._searches = (match.warp, seen), 0
+                return Fit(pose[0], match.noise, pose[1], _evidence(match, pose[1]))
         self._change = np.eye(3)
         self._plane.forget()
         return None
@@ -138,19 +149,18 @@ class CardFitter:
         tried.sort(key=lambda attempt: -np.nansum(attempt[1]))
         yield from (warp for warp, _ in tried[:2])
 
-    def _refine(self, pyramid: _Pyramid, warp: np.ndarray, seen: Observation) -> tuple[np.ndarray, float, float] | None:
-        """The homography at the finest level that bears it out, its support, and its noise in pixels."""
+    def _refine(self, pyramid: _Pyramid, warp: np.ndarray, seen: Observation) -> _Match | None:
+        """The homography at the finest level that bears it out; blur can spoil the finest."""
         coarsest, *finer = self._levels
         warp, _ = pyramid.register(coarsest, warp, steps=8, freedom=6)
         found = None
         for level in finer:
             warp, matches = pyramid.register(level, warp, steps=8)
-            support = _support(matches)
-            scale = _scale(warp) if support >= _MIN_SUPPORT else 0.0
+            scale = _scale(warp) if _support(matches) >= _MIN_SUPPORT else 0.0
             if not 0.55 < scale / seen.span < 1.5 or math.dist(warp[:2, 2], seen.centre) > _MAX_STRAY * scale:
                 break
             good = matches[matches > _MATCH]
             noise = 0.01 + max(scale / level.side, 1) * math.sqrt(2 * (1.001 - good.mean()) / len(good))
-            if found is None or noise < found[2]:
-                found = warp, support, noise
+            if found is None or noise < found.noise:
+                found = _Match(warp, noise, matches)
         return found

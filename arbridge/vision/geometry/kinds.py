@@ -10,7 +10,7 @@ from arbridge.vision.view import View
 _MAX_BALL_ASPECT = 1.4
 """A ball in the corner of a wide lens is this much longer than wide."""
 _MIN_ROUNDNESS = 0.6
-_MIN_SQUARENESS = 0.88
+_MIN_SQUARENESS = 0.86
 _MIN_SOLIDITY = 0.7
 _PATTERN_SIDE = 48
 _PATTERN_SLOPE = 10.0
@@ -28,12 +28,11 @@ def _hull(view: View) -> np.ndarray | None:
 
 
 def _squareness(hull: np.ndarray) -> float:
-    """How much of the hull four of its corners enclose: 1 for a card at any slant, 0.64 for a ball."""
-    corners = hull.reshape(-1, 2).astype(float)
-    while len(corners) > 4:
-        back, on = np.roll(corners, 1, axis=0) - corners, np.roll(corners, -1, axis=0) - corners
-        corners = np.delete(corners, np.argmin(abs(back[:, 0] * on[:, 1] - back[:, 1] * on[:, 0])), axis=0)
-    return cv2.contourArea(corners.astype(np.float32)) / cv2.contourArea(hull)
+    """How much of the hull the best four of its corners enclose: 1 for a card at any slant, 0.64 for a ball."""
+    x, y = hull.reshape(-1, 2).T.astype(np.float32)
+    dx, dy = x - x[:, None], y - y[:, None]
+    triangles = (dx[:, :, None] * dy[:, None] - dy[:, :, None] * dx[:, None]) / 2  # a diagonal and a third corner
+    return float((triangles.max(axis=2) - triangles.min(axis=2)).max()) / cv2.contourArea(hull)
 
 
 def may_be_ball(view: View) -> bool:
@@ -41,16 +40,16 @@ def may_be_ball(view: View) -> bool:
     if hull is None or max(view.box[2:]) > _MAX_BALL_ASPECT * min(view.box[2:]):
         return False
     roundness = cv2.contourArea(hull) / (math.pi * cv2.minEnclosingCircle(hull)[1] ** 2)
-    return roundness > _MIN_ROUNDNESS and _squareness(hull) < _MIN_SQUARENESS
+    return roundness > _MIN_ROUNDNESS
 
 
-def may_be_card(view: View) -> bool:
+def is_four_sided(view: View) -> bool:
     hull = _hull(view)
     return hull is not None and _squareness(hull) >= _MIN_SQUARENESS
 
 
 def is_patterned(view: View) -> bool:
-    """Whether a ball bears marks by which its roll shows. Shading and a highlight are not enough."""
+    """Whether it bears marks by which a turn shows. Shading and a highlight are not enough."""
     size = _PATTERN_SIDE, _PATTERN_SIDE
     picture = cv2.resize(view.picture, size, interpolation=cv2.INTER_AREA).astype(np.float32)
     inner = cv2.erode(cv2.resize(view.mask, size), np.ones((11, 11), np.uint8), borderValue=(0,)) > 0

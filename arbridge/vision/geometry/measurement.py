@@ -1,8 +1,19 @@
 """What geometry adds to an observation."""
 
 from dataclasses import dataclass
+from enum import Enum, auto
 
 from arbridge.state import Axes, Vector
+
+
+class Evidence(Enum):
+    """What a fit says about whether the object has that shape at all."""
+
+    WEAK = auto()
+    """Right if it has, but other shapes can fit as well by chance."""
+    CLEAR = auto()
+    """A close fit, though of a view in which other shapes look the same."""
+    PROOF = auto()
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +33,7 @@ class Fit:
     position: Vector
     noise: float
     turn: Vector | None = None
+    evidence: Evidence = Evidence.WEAK
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,8 +7,7 @@ import math
 import cv2
 import numpy as np
 
-from arbridge.state import Lens
-from arbridge.vision.geometry.measurement import Fit
+from arbridge.state import Lens, Vector
 from arbridge.vision.geometry.rays import ray
 
 _EYE = np.eye(3)
@@ -83,8 +82,8 @@ class Plane:
         """The next pose need not be near the last."""
         self._turn = None
 
-    def pose(self, warp: np.ndarray, lens: Lens, noise: float) -> Fit | None:
-        """The rigid pose that explains `warp` (template to pixels), if there is one. `noise` is in pixels."""
+    def pose(self, warp: np.ndarray, lens: Lens, noise: float) -> tuple[Vector, Vector] | None:
+        """The position and rotation vector that explain `warp` (template to pixels), if any do. `noise` is in pixels."""
         pixels = cv2.perspectiveTransform(self.corners, warp)[0]
         if not cv2.isContourConvex(pixels.astype(np.float32)):
             return None
@@ -116,7 +115,7 @@ class Plane:
         homography = cv2.getPerspectiveTransform(self.corners[0].astype(np.float32), rays.astype(np.float32))
         self._slant.learn(homography, (normal_x, normal_y), noise / lens.fx * z)
         about_x, about_y, about_z = turn.ravel().tolist()
-        return Fit((x, -y, -z), noise, (about_x, -about_y, -about_z))
+        return (x, -y, -z), (about_x, -about_y, -about_z)
 
     def _surprise(self, turn: np.ndarray) -> float:
         if self._turn is None:
