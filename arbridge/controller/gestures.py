@@ -3,22 +3,25 @@
 import math
 
 from arbridge.controller.settings import Settings
-from arbridge.controller.strokes import Stroke, Strokes
+from arbridge.controller.strokes import END_SHARE, Stroke, Strokes
 from arbridge.state import BUTTONS, Vector
 
 _PULSE_SECONDS = 0.1
 """How long a push or flick holds its button."""
-_PACE = 0.04, 0.165
-"""Seconds. Quicker than the first is the tracker jumping; slower than the second is aiming, however fast."""
+_SLOWEST_PACE = 0.165
+"""Seconds. A stroke that takes longer is aiming, however fast."""
+_PUSH_CONE = math.tan(math.radians(30))
 _SHAKE_STROKES = 4
 _SHAKE_SECONDS = 0.27
 """The longest time from the end of one stroke of a shake to the end of the next."""
 _CALM_SECONDS = 0.06
 """How long after a flick no stroke may follow; the turn at the end of a shake's stroke takes less."""
-_CALM_SHARE = 0.4
 _RECOIL_SECONDS = 0.35
 """For this long after a gesture, a stroke the other way is the hand coming back."""
+_ACROSS_BASELINE, _DEPTH_BASELINE = 0.012, 0.06
+"""Seconds over which speed is measured; depth is the noisier."""
 _NOISE_MARGIN = 8.0
+"""A push must be this many standard deviations of the depth long."""
 
 
 class Gestures:
@@ -31,7 +34,7 @@ class Gestures:
 
     def interrupt(self) -> None:
         """The path breaks here: no gesture spans the gap."""
-        self._across, self._along = Strokes((0, 1)), Strokes((2,))
+        self._across, self._along = Strokes((0, 1), _ACROSS_BASELINE), Strokes((2,), _DEPTH_BASELINE)
         self._swings: list[Stroke] = []
         self._flick: Stroke | None = None
         self._recoil: Stroke | None = None
@@ -47,7 +50,7 @@ class Gestures:
     def update(self, time: float, position: Vector, depth_noise: float, settings: Settings) -> None:
         """Take the next position; `depth_noise` is in metres."""
         thrust = self._along.update(time, position, settings.push_speed)
-        if thrust and _is_push(thrust, max(settings.push_distance, _NOISE_MARGIN * depth_noise)):
+        if thrust and _is_push(thrust, position, max(settings.push_distance, _NOISE_MARGIN * depth_noise)):
             self._hold("push", time + _PULSE_SECONDS)
         stroke = self._across.update(time, position, min(settings.flick_speed, settings.shake_speed))
         if stroke and stroke.distance > abs(stroke.travel[2]):
@@ -81,7 +84,7 @@ class Gestures:
 
     def _confirm(self, flick: Stroke, time: float) -> None:
         """A flick counts once the hand is calm; until then it may be the start of a shake."""
-        if self._across.speed > _CALM_SHARE * flick.peak:
+        if self._across.speed > END_SHARE * flick.peak:
             self._lively = time
         wait = _CALM_SECONDS if self._swings[0] is flick and len(self._swings) <= 2 else 1.5 * _CALM_SECONDS
         if time - flick.end > 2 * _SHAKE_SECONDS:
@@ -102,14 +105,17 @@ class Gestures:
             self._hold("dwell", math.inf)
 
 
-def _is_push(stroke: Stroke, shortest: float) -> bool:
+def _is_push(stroke: Stroke, position: Vector, shortest: float) -> bool:
+    """It may go straight forward, or at the camera itself."""
     right, up, towards = stroke.travel
-    return towards >= max(shortest, math.hypot(right, up)) and _PACE[0] <= stroke.pace <= _PACE[1]
+    x, y, z = position
+    aside = min(math.hypot(right, up), math.hypot(right - towards * x / z, up - towards * y / z))
+    return towards >= max(shortest, aside / _PUSH_CONE) and stroke.pace <= _SLOWEST_PACE
 
 
 def _is_flick(stroke: Stroke, settings: Settings) -> bool:
     strong = stroke.distance >= settings.flick_distance and stroke.peak >= settings.flick_speed
-    return strong and _PACE[0] <= stroke.pace <= _PACE[1]
+    return strong and stroke.pace <= _SLOWEST_PACE
 
 
 def _opposed(a: Stroke, b: Stroke) -> bool:

@@ -80,7 +80,7 @@ class Rig:
                 if view is None:
                     truth = Renderer(self.lens, self.background).truth({"body": Thing(self.body, pose)})["body"]
                     view = View.cut(frame, box, truth.full_mask())
-                seen = self._stand_in(pose, box, random)
+                seen = stand_in(self.body, pose, self.lens, random)
             yield time, pose, frame, seen, view
 
     def run(self, path: Path, seconds: float, *, lens: Lens | None = None, geometry: bool = True) -> list[Shot]:
@@ -93,10 +93,13 @@ class Rig:
             shots.append(Shot(time, pose, state, bool(measurement and measurement.fit)))
         return shots
 
-    def _stand_in(self, pose: Pose, box: tuple[float, ...], random: np.random.Generator) -> Observation:
-        span = self.body.size * self.lens.fx / -pose.position[2] * random.normal(1.03, 0.01)
-        x, y = np.add(box[:2], random.normal(0.02, 0.005, 2) * span).tolist()
-        return Observation(Presence.TRACKED, (x, y, *box[2:]), 1.0, (self.lens.width, self.lens.height), span)
+
+def stand_in(body: Ball | Card, pose: Pose, lens: Lens, random: np.random.Generator) -> Observation:
+    """The true box, as a tracker might report it: a few per cent off, and wavering by 0.5% in place and 1% in size."""
+    left, top, width, height = body.box(pose, lens)
+    span = body.size * lens.fx / -pose.position[2] * random.normal(1.03, 0.01)
+    x, y = np.add((left, top), random.normal(0.02, 0.005, 2) * span).tolist()
+    return Observation(Presence.TRACKED, (x, y, width, height), 1.0, (lens.width, lens.height), span)
 
 
 def fingers(time: float, pose: Pose) -> dict[str, Thing]:

@@ -81,13 +81,23 @@ class BallFitter:
         mx, my, mz, count, spread, lopsided = fit_cone(right, up, edges[2], radius / focal, tolerance / focal)
         tangent2 = mx * mx + my * my + mz * mz - 1
         score = count / visible - 0.8 * spread * focal / tolerance
-        if count < _MIN_SUPPORT * visible or score < _MIN_SCORE or lopsided > _MAX_LOPSIDEDNESS or min(tangent2, mz) <= 0:
+        if (
+            count < _MIN_SUPPORT * visible
+            or score < _MIN_SCORE
+            or lopsided > _MAX_LOPSIDEDNESS
+            or min(tangent2, mz) <= 0
+        ):
             return None
         reach = 0.5 / math.sqrt(tangent2)  # m is the axis over a cosine, and the distance half a diameter over the sine
         noise = 0.01 + 1.5 * spread * focal / math.sqrt(count) / (1 - lopsided)
         was_right, was_up = ray(lens, x, y)
         return _Rim(
-            Fit((mx * reach, my * reach, -mz * reach), noise, None, Evidence.PROOF if score >= _PROOF_SCORE else Evidence.WEAK),
+            Fit(
+                (mx * reach, my * reach, -mz * reach),
+                noise,
+                None,
+                Evidence.PROOF if score >= _PROOF_SCORE else Evidence.WEAK,
+            ),
             x + (mx / mz - was_right) * lens.fx,
             y - (my / mz - was_up) * lens.fy,
             math.sqrt(tangent2) * focal,

@@ -19,10 +19,12 @@ from arbridge.vision.observation import Observation
 _MATCH = 0.75
 """The correlation at which a cell counts as found."""
 _MIN_SUPPORT = 0.55
-_CLEAR_MATCH = 0.975
-"""The median cell's correlation, if the thing is flat. A mug's or a face's falls below it as soon as it turns."""
+_CLEAR_MATCH = 0.985, 0.975
+"""The median cell's correlation, at the middle or the finest level, that a flat thing reaches. A mug's or a face's
+falls below it as soon as it turns."""
 _PROOF_TILT = math.radians(20)
-_PROOF_CELLS = 24
+_PROOF_SIDE = 64
+"""A smaller picture seems to tilt whenever it changes a little."""
 _MIN_SPAN = 32.0
 _MAX_STRAY = 0.3
 """How far from the tracker's centre the fit's may be, as a share of the size."""
@@ -84,15 +86,7 @@ class _Match(NamedTuple):
     warp: np.ndarray
     noise: float
     """In pixels."""
-    correlations: np.ndarray
-
-
-def _evidence(match: _Match, turn: Vector) -> Evidence:
-    close = np.count_nonzero(match.correlations > _CLEAR_MATCH)
-    if close < len(match.correlations) / 2:
-        return Evidence.WEAK
-    tilted = cv2.Rodrigues(np.array(turn))[0][2, 2] < math.cos(_PROOF_TILT)
-    return Evidence.PROOF if tilted and close >= max(_PROOF_CELLS, 0.65 * len(match.correlations)) else Evidence.CLEAR
+    is_close: bool
 
 
 class CardFitter:
@@ -123,10 +117,17 @@ class CardFitter:
                 followed = None if self._searches else self._last
                 self._change = cv2.invert(followed[0])[1] @ match.warp if followed else np.eye(3)
                 self._last, self._searches = (match.warp, seen), 0
-                return Fit(pose[0], match.noise, pose[1], _evidence(match, pose[1]))
+                return Fit(pose[0], match.noise, pose[1], self._evidence(match, pose[1]))
         self._change = np.eye(3)
         self._plane.forget()
         return None
+
+    def _evidence(self, match: _Match, turn: Vector) -> Evidence:
+        if not match.is_close:
+            return Evidence.WEAK
+        if cv2.Rodrigues(np.array(turn))[0][2, 2] > math.cos(_PROOF_TILT):
+            return Evidence.CLEAR
+        return Evidence.PROOF if self._levels[-1].side >= _PROOF_SIDE else Evidence.WEAK
 
     def _guesses(self, pyramid: _Pyramid, seen: Observation) -> Iterator[np.ndarray]:
         """Starting points, the likeliest and cheapest first."""
@@ -153,14 +154,15 @@ class CardFitter:
         """The homography at the finest level that bears it out; blur can spoil the finest."""
         coarsest, *finer = self._levels
         warp, _ = pyramid.register(coarsest, warp, steps=8, freedom=6)
-        found = None
-        for level in finer:
+        found: tuple[np.ndarray, float] | None = None
+        is_close = False
+        for level, close in zip(finer, _CLEAR_MATCH, strict=False):
             warp, matches = pyramid.register(level, warp, steps=8)
             scale = _scale(warp) if _support(matches) >= _MIN_SUPPORT else 0.0
             if not 0.55 < scale / seen.span < 1.5 or math.dist(warp[:2, 2], seen.centre) > _MAX_STRAY * scale:
                 break
             good = matches[matches > _MATCH]
             noise = 0.01 + max(scale / level.side, 1) * math.sqrt(2 * (1.001 - good.mean()) / len(good))
-            if found is None or noise < found.noise:
-                found = _Match(warp, noise, matches)
-        return found
+            is_close |= bool(np.count_nonzero(good > close) >= len(matches) / 2)
+            found = (warp, noise) if found is None or noise < found[1] else found
+        return found and _Match(*found, is_close)

@@ -10,7 +10,7 @@ from arbridge.vision.view import View
 _MAX_BALL_ASPECT = 1.4
 """A ball in the corner of a wide lens is this much longer than wide."""
 _MIN_ROUNDNESS = 0.6
-_MIN_SQUARENESS = 0.86
+_MIN_SQUARENESS = 0.875
 _MIN_SOLIDITY = 0.7
 _PATTERN_SIDE = 48
 _PATTERN_SLOPE = 10.0
