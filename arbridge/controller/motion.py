@@ -3,8 +3,8 @@
 import math
 
 from arbridge.controller.filter import MotionFilter
-from arbridge.controller.quaternions import from_tilt_and_roll, inverse, multiply, to_rotation_vector
 from arbridge.controller.reading import Reading
+from arbridge.quaternions import from_tilt_and_roll, inverse, multiply, to_rotation_vector
 from arbridge.state import Quaternion, Vector
 
 _BRISK_SPEED = 1.0

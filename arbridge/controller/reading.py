@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING, NamedTuple
 
-from arbridge.controller.quaternions import from_rotation_vector, to_tilt_and_roll
+from arbridge.quaternions import from_rotation_vector, to_tilt_and_roll
 from arbridge.state import Axes, Lens
 from arbridge.vision.geometry.measurement import Fit, Measurement
 from arbridge.vision.geometry.rays import ray
@@ -70,7 +70,7 @@ class Reader:
             stale = self._unfitted > _BRIEF_SECONDS or self._correction is None
             self.axes = Axes.ROLL if measurement.axes == Axes.ALL and stale else measurement.axes
             self._roll = joined[3]
-            return Reading(*joined, *box[6:])
+            return Reading._make([*joined, *box[6:]])
         fit = _from_fit(measurement.fit, lens, box, self._roll if not self._unfitted else joined[3])
         if self._unfitted > _BRIEF_SECONDS:
             self._debt = [was - now for was, now in zip(joined, fit, strict=False)]
@@ -85,7 +85,7 @@ class Reader:
                 new + keep * (old - new) for new, old in zip(difference[:3], self._correction, strict=False)
             ]
         self._correction, self._unfitted, self._roll, self.axes = difference, 0.0, fit.roll, measurement.axes
-        return Reading(*pose, *fit[6:])
+        return Reading._make([*pose, *fit[6:]])
 
     def _corrected(self, box: Reading, correction: list[float], step: float) -> tuple[float, ...]:
         if self._unfitted > _BRIEF_SECONDS:  # a tilt that nothing observes any more is given up slowly

@@ -83,7 +83,7 @@ class Plane:
         self._turn = None
 
     def pose(self, warp: np.ndarray, lens: Lens, noise: float) -> tuple[Vector, Vector] | None:
-        """The position and rotation vector that explain `warp` (template to pixels), if any do. `noise` is in pixels."""
+        """Any position and rotation vector that explain `warp` (template to pixels); `noise` is in pixels."""
         pixels = cv2.perspectiveTransform(self.corners, warp)[0]
         if not cv2.isContourConvex(pixels.astype(np.float32)):
             return None
@@ -102,7 +102,7 @@ class Plane:
         costs = [(error / doubt) ** 2 + self._surprise(turn) for error, turn in zip(errors.flat, turns, strict=True)]
         best = costs.index(min(costs))
         stop = cv2.TERM_CRITERIA_COUNT, 3, 0.0
-        turn, place = cv2.solvePnPRefineVVS(model, rays, _EYE, None, turns[best], places[best], stop)  # type: ignore[arg-type]
+        turn, place = cv2.solvePnPRefineVVS(model, rays, _EYE, None, turns[best], places[best], stop)
         matrix = cv2.Rodrigues(turn)[0]
         x, y, z = place.ravel().tolist()
         posed = model @ matrix.T + (x, y, z)
