@@ -12,6 +12,7 @@ from arbridge import __version__
 from arbridge.cli.cameras import cameras
 from arbridge.cli.doctor import doctor
 from arbridge.cli.interrupts import interruptible
+from arbridge.cli.kernels import compile_kernels
 from arbridge.cli.objects import objects
 from arbridge.cli.output import logging_to_terminal, say
 from arbridge.cli.serve import serve
@@ -48,6 +49,7 @@ app.command()(track)
 app.add_typer(objects, name="objects")
 app.command()(cameras)
 app.command()(doctor)
+app.command("compile")(compile_kernels)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import gc
-import sys
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -11,8 +9,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from arbridge.cli.kernels import load_kernels
 from arbridge.cli.options import Fov, Method, Mirror, Sizes, parse_boxes, parse_resolution, parse_sizes
 from arbridge.cli.output import say
+from arbridge.cli.status import status_line
 from arbridge.errors import InputError
 from arbridge.ipc.protocol import DEFAULT_PORT
 
@@ -20,9 +20,6 @@ if TYPE_CHECKING:
     from arbridge.ipc.server import Server
     from arbridge.pipeline.plan import Plan
     from arbridge.sources import Source
-
-_SWITCH_SECONDS = 0.0005
-"""How long drawing or teaching may keep a frame waiting for the interpreter; Python's default is 5 ms."""
 
 
 def serve(
@@ -66,12 +63,11 @@ def serve(
         raise InputError("--new-code needs --lan")
     boxes, sizes = parse_boxes(box), parse_sizes(size)
 
-    from arbridge.cli.status import status_line
     from arbridge.ipc.credentials import pairing_code
     from arbridge.pipeline.desk import Desk
     from arbridge.pipeline.plan import Plan
     from arbridge.pipeline.serving import Serving, open_server
-    from arbridge.pipeline.warmup import announcing_compilation, warm_up
+    from arbridge.pipeline.warmup import settle
     from arbridge.preview.display import why_no_window
     from arbridge.store import archive
     from arbridge.store.objects import ObjectStore
@@ -98,11 +94,9 @@ def serve(
         _announce(server, opened)
         if no_window:
             say(f"No preview: {no_window}.")
-        with announcing_compilation(say):
-            warm_up(pipeline.method)
-            desk.start(chosen)
-        gc.freeze()  # numba leaves so many objects that a full collection would outlast a frame
-        sys.setswitchinterval(_SWITCH_SECONDS)
+        load_kernels(pipeline.method)
+        desk.start(chosen)
+        settle()
         serving.start(stack.enter_context(opened.feed(loop=loop)))
         stack.callback(serving.stop)
         stack.enter_context(status_line(serving))

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Annotated, TextIO
 
 import typer
 
+from arbridge.cli.kernels import announcing_compilation
 from arbridge.cli.options import Fov, Method, Mirror, Sizes, parse_boxes, parse_sizes
 from arbridge.cli.output import say
 from arbridge.cli.status import progress_bar
@@ -45,7 +46,6 @@ def track(
     from arbridge.pipeline.lines import json_line
     from arbridge.pipeline.masks import folder_name, writing_masks
     from arbridge.pipeline.plan import Plan
-    from arbridge.pipeline.warmup import announcing_compilation
     from arbridge.preview.video import writing_video
     from arbridge.sources import open_source
     from arbridge.sources.stream import Stream
@@ -82,7 +82,7 @@ def track(
 
         # A live stream has no last frame: Ctrl-C is how it ends, and what was seen until then is kept.
         endings = [KeyboardInterrupt] if isinstance(opened, Stream) and not opened.length else []
-        with announcing_compilation(say), suppress(*endings):
+        with announcing_compilation(), suppress(*endings):
             plan.recall(pipeline, stored)
             track_all(opened, plan, pipeline, [write], slow)
         if not summary.frames:

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import ctypes
+import gc
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
@@ -20,6 +23,8 @@ from arbridge.vision.geometry import measurer
 _SIZE = 120, 160
 _RADIUS = 14
 _MOST_FRAMES_TO_LOSE = 60
+_SWITCH_SECONDS = 0.0005
+"""How long drawing or teaching may keep a frame waiting for the interpreter; Python's default is 5 ms."""
 
 
 def warm_up(method: str) -> None:
@@ -51,19 +56,23 @@ def warm_up(method: str) -> None:
 
 
 @contextmanager
-def announcing_compilation(say: Callable[[str], None]) -> Iterator[None]:
-    """Say, once, that kernels are being compiled. Nothing is said if they come from the cache."""
+def on_compilation(react: Callable[[], object]) -> Iterator[None]:
+    """Within the block, call `react` whenever a kernel is not in the cache, before it is compiled."""
 
-    class Announcer(event.Listener):
-        said = False
-
+    class Listener(event.Listener):
         def on_start(self, _: event.Event) -> None:
-            if not self.said:
-                self.said = True
-                say("Compiling the tracking kernels. This takes some seconds, and is cached for the next run.")
+            react()
 
         def on_end(self, _: event.Event) -> None:
             pass
 
-    with event.install_listener("numba:compile", Announcer()):
+    with event.install_listener("numba:compile", Listener()):
         yield
+
+
+def settle() -> None:
+    """Tune the process for a steady stream of frames, once start-up is over."""
+    gc.freeze()  # numba leaves so many objects that a full collection would outlast a frame
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)  # glibc holds on to what start-up has freed

@@ -15,7 +15,7 @@ from arbridge.vision.boxes import covering_rect
 
 _TRAIL_SECONDS = 0.6
 _TRAIL_POINTS = 120
-_TINT = 0.3
+_TINT = 0.2
 
 
 class Overlay:

@@ -48,6 +48,11 @@ def colour_distance(picture: np.ndarray) -> np.ndarray:
     return cv2.applyColorMap(cv2.resize(distance, picture.shape[1::-1]), cv2.COLORMAP_INFERNO)
 
 
+def warm_up() -> None:
+    """Compile now, so that a key press never stalls the stream."""
+    colour_distance(np.zeros((32, 32, 3), np.uint8))
+
+
 @cache
 def _uv_plane(side: int) -> np.ndarray:
     u, v = np.meshgrid(np.linspace(0, 255, side), np.linspace(255, 0, side))

@@ -99,7 +99,7 @@ def _axes(card: np.ndarray, state: ObjectState, colour: Colour) -> None:
     knob = centre + np.multiply(state.stick, (reach - 5, 5 - reach))
     paint.disc(card, (knob[0], knob[1]), 7, colour)
     left, right = 138, width - 14
-    for y, label, value in ((68, "depth", state.depth), (89, "twist", state.twist), (110, "sure", None)):
+    for y, label, value in ((68, "depth", state.depth), (89, "twist", state.twist), (110, "match", None)):
         paint.text(card, label, (92, y), 13, paint.FAINT)
         paint.plate(card, (left, y - 3, right - left, 7), paint.PANEL, 3)
         start = left if value is None else (left + right) / 2
@@ -110,7 +110,7 @@ def _axes(card: np.ndarray, state: ObjectState, colour: Colour) -> None:
 def _buttons(card: np.ndarray, lit: set[str]) -> None:
     x, y, h = 10, 129, 22
     for button in ("push", "shake", "dwell", *_ARROWS):
-        w = 21 if button in _ARROWS else 44
+        w = 19 if button in _ARROWS else 42
         ink = paint.BACKDROP if button in lit else paint.FAINT
         paint.plate(card, (x, y, w, h), paint.GOOD if button in lit else paint.PANEL, 5)
         middle = np.array((x + w / 2, y + h / 2))

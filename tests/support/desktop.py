@@ -1,0 +1,60 @@
+"""A virtual X display of the test's own, with a real pointer and keyboard."""
+
+import os
+import shutil
+import subprocess
+from contextlib import contextmanager
+
+import cv2
+import numpy as np
+import pytest
+
+
+class Desktop:
+    def __init__(self, display):
+        self.environment = {**os.environ, "DISPLAY": display}
+        self._window = None
+
+    def xdotool(self, *words):
+        command = ["xdotool", *map(str, words)]
+        return subprocess.run(command, env=self.environment, check=True, capture_output=True, timeout=120).stdout
+
+    def focus(self, title):
+        """Wait for a window, and send it all that follows."""
+        self._window = int(self.xdotool("search", "--sync", "--onlyvisible", "--name", f"^{title}$").split()[0])
+        self.xdotool("windowmove", self._window, 0, 0, "windowfocus", self._window)
+
+    def key(self, key):
+        self.xdotool("key", key)
+
+    def move(self, x, y):
+        self.xdotool("mousemove", "--window", self._window, round(x), round(y))
+
+    def click(self, x, y):
+        self.move(x, y)
+        self.xdotool("click", 1)
+
+    def drag(self, start, end):
+        self.move(*start)
+        self.xdotool("mousedown", 1)
+        self.move(*np.mean([start, end], axis=0))
+        self.move(*end)
+        self.xdotool("mouseup", 1)
+
+    def screenshot(self):
+        """The window as BGR. This needs ImageMagick."""
+        command = ["import", "-window", str(self._window), "bmp:-"]
+        data = subprocess.run(command, env=self.environment, check=True, capture_output=True, timeout=120).stdout
+        return cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR)
+
+
+@contextmanager
+def desktop():
+    if not (shutil.which("Xvfb") and shutil.which("xdotool")):
+        pytest.skip("needs Xvfb and xdotool")
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1366x768x24", "-nolisten", "tcp", "-noreset"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as xvfb:
+        try:
+            yield Desktop(f":{int(xvfb.stdout.readline())}")
+        finally:
+            xvfb.terminate()
