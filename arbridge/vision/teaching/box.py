@@ -1,27 +1,56 @@
 """The first mask of an object in a box."""
 
-import cv2
 import numpy as np
 
 from arbridge.state import Box
-from arbridge.vision.boxes import covering_rect, grown
+from arbridge.vision.teaching.cut import cut_out, probability, without_small_holes
+from arbridge.vision.teaching.patch import Patch
 
-_WORKING_SIDE = 128
+_SIDE = 128
+_MARGIN = 0.25
+_SLACK = 1.02
+"""An object may poke this far out of its box without its colours being taken for the background's."""
+_CENTRE_ODDS, _ODDS_FALL = 0.35, 0.15
+_SPANNED = 0.85
+"""Even a loosely drawn box has some of its object in every row and column of this middle part."""
+_NUDGE, _MOST_NUDGE = 0.15, 0.55
+_LEAST_SPAN = 0.62
+"""A mask that spans less of its box than this is probably only a part of the object."""
+_MOST_FORCED = 0.8
+_LEAST_FILL = 0.04
 
 
 def mask_from_box(frame: np.ndarray, box: Box) -> np.ndarray:
-    """A frame-sized uint8 mask, never empty, of the object that `box` holds."""
-    size = frame.shape[1], frame.shape[0]
-    x, y, w, h = covering_rect(grown(box, 1.4), size)
-    shrink = min(1.0, _WORKING_SIDE / max(w, h))
-    small = cv2.resize(frame[y : y + h, x : x + w], (max(round(w * shrink), 4), max(round(h * shrink), 4)))
-    across = ((np.arange(small.shape[1]) + 0.5) * w / small.shape[1] + x - box[0]) / box[2] * 2 - 1
-    down = ((np.arange(small.shape[0]) + 0.5) * h / small.shape[0] + y - box[1]) / box[3] * 2 - 1
-    oval = np.hypot(across, down[:, None]) <= 1
-    labels = np.where(np.maximum(abs(across), abs(down[:, None])) <= 1, cv2.GC_PR_FGD, cv2.GC_BGD).astype(np.uint8)
-    if (labels == cv2.GC_BGD).sum() > 10 and oval.sum() > 10:
-        cv2.grabCut(small, labels, (0, 0, 0, 0), np.zeros((1, 65)), np.zeros((1, 65)), 2, cv2.GC_INIT_WITH_MASK)
-    found = labels & 1 if (labels & 1).sum() > 0.2 * oval.sum() else oval.view(np.uint8)
-    mask = np.zeros(frame.shape[:2], np.uint8)
-    mask[y : y + h, x : x + w] = (cv2.resize(found * np.uint8(255), (w, h)) > 127) * np.uint8(255)
-    return mask
+    """A frame-sized uint8 mask, never empty, of the object that `box` holds.
+
+    The less the picture tells the object from its surroundings, the nearer the mask comes to the box's oval.
+    """
+    patch = Patch(frame, box, margin=_MARGIN, side=_SIDE)
+    reach = np.maximum(abs(patch.across), abs(patch.down))
+    radius_squared = patch.across**2 + patch.down**2
+    inside, outside = reach <= 1, reach > _SLACK
+    if not outside.any():
+        outside = reach > 1 / _SLACK
+    prior = _CENTRE_ODDS - _ODDS_FALL * radius_squared
+
+    def towards_the_sides(before: np.ndarray, odds: np.ndarray) -> np.ndarray:
+        rows = np.maximum(1 - odds.max(axis=1, keepdims=True), 0) * (abs(patch.down) < _SPANNED)
+        columns = np.maximum(1 - odds.max(axis=0, keepdims=True), 0) * (abs(patch.across) < _SPANNED)
+        return np.minimum(before + _NUDGE * (rows + columns), prior + _MOST_NUDGE)
+
+    odds = np.where(inside, cut_out(patch, outside, prior, towards_the_sides), -9)
+    oval = np.clip(3 * (1 - radius_squared), -1, 1)
+    for force in np.linspace(0, _MOST_FORCED, 5):
+        forced = odds + force * oval
+        if _span(forced > 0, inside) >= _LEAST_SPAN:
+            break
+    if np.count_nonzero(forced > 0) >= _LEAST_FILL * np.count_nonzero(inside):
+        mask = patch.frame_mask(without_small_holes(forced))
+        if mask.any():
+            return mask
+    return patch.frame_mask(probability(oval))
+
+
+def _span(found: np.ndarray, inside: np.ndarray) -> float:
+    """The share of the box's columns, or of its rows if that is less, that have something `found` in them."""
+    return min(found.any(axis).sum() / max(inside.any(axis).sum(), 1) for axis in (0, 1))

@@ -6,9 +6,12 @@ import cv2
 import numpy as np
 
 from arbridge.errors import InputError
+from arbridge.limits import MIN_OBJECT_SIDE
 from arbridge.state import Box
-from arbridge.vision.checks import as_box, as_mask
+from arbridge.vision.checks import as_box, as_mask, as_numbers, as_point
 from arbridge.vision.teaching.box import mask_from_box
+from arbridge.vision.teaching.point import mask_from_point
+from arbridge.vision.teaching.ring import mask_from_ring
 
 
 def select(
@@ -25,7 +28,23 @@ def select(
     if box is not None:
         inside = as_box(box, frame)
         return inside, mask_from_box(frame, inside)
-    if mask is None:
-        raise InputError("give a box or a mask")
-    solid = as_mask(mask, frame)
-    return as_box(cv2.boundingRect(solid), frame), solid
+    if point is not None:
+        solid = mask_from_point(frame, as_point(point, frame))
+    elif ring is not None:
+        solid = mask_from_ring(frame, _as_ring(ring, frame))
+    else:
+        solid = as_mask(np.asarray(mask), frame)
+    bounds = cv2.boundingRect(solid)
+    if min(bounds[2:]) < MIN_OBJECT_SIDE:
+        raise InputError(f"what is there is under {MIN_OBJECT_SIDE} px across: bring it closer to the camera")
+    return as_box(bounds, frame), solid
+
+
+def _as_ring(ring: Sequence[float], frame: np.ndarray) -> tuple[float, float, float]:
+    x, y, radius = as_numbers("ring", ring, "x, y, radius")
+    height, width = frame.shape[:2]
+    if not (0 <= x < width and 0 <= y < height):
+        raise InputError(f"the centre of ring {x:g},{y:g},{radius:g} is outside the {width}×{height} frame")
+    if not MIN_OBJECT_SIDE <= radius <= max(width, height):
+        raise InputError(f"a ring's radius must be {MIN_OBJECT_SIDE} to {max(width, height)} px, not {radius:g}")
+    return x, y, radius
