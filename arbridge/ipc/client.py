@@ -194,10 +194,10 @@ class Client:
         states = [message for message in messages if message["type"] == "state"]
         if states:
             newest, returned = states[-1], self._returned
-            self._connection.send({"type": "ack", "sequence": newest["sequence"]})
             waited = perf_counter() + self._connection.clock_offset - newest["sent"]
             # A run's first state counts too: the answer to a ping is what makes its age right.
-            self._behind = len(states) >= WINDOW or waited > _STALE or not (returned and returned.run == newest["run"])
+            first = returned is None or returned.run != newest["run"]
+            self._behind = first or len(states) >= WINDOW - 1 or waited > _STALE
             if returned is None or newest["run"] != returned.run or newest["sequence"] > returned.sequence:
                 self._pending = newest
         return messages

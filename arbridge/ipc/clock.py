@@ -22,6 +22,12 @@ class ClockOffset:
         self._recent = self._older = (-math.inf, math.inf)
         self._since = -math.inf
 
+    @property
+    def round_trip(self) -> float:
+        """The shortest, in seconds; infinite until a ping has been answered."""
+        low, high = self._bounds()
+        return high - low
+
     def observe(self, *, sent: float, received: float, asked: float = -math.inf) -> None:
         """A message left the server at its time `sent`, between `asked` and `received` on the client's clock."""
         low, high = sent - received, sent - asked

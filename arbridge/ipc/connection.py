@@ -14,14 +14,15 @@ from arbridge.errors import InputError, LinkError
 from arbridge.ipc.address import Address
 from arbridge.ipc.clock import ClockOffset
 from arbridge.ipc.protocol import IDENTITY_BYTES, VERSION, Message, pack, required, unpack, version_mismatch
-from arbridge.ipc.router import is_readable
+from arbridge.ipc.router import READABLE, is_readable
 from arbridge.limits import MAX_STATE_BYTES
 
 _log = logging.getLogger(__name__)
 _RETRY = 0.1
 _PING_EVERY = 0.25
-# Beyond loopback, where a peer can vanish without a word. Seconds for TCP to connect, to log in and to answer a ping.
-_CONNECT_WITHIN, _WELCOME_WITHIN, _ANSWER_WITHIN = 0.5, 3.0, 1.0
+# Beyond loopback a peer can vanish without a word. Seconds for TCP to connect (at best and at worst, by the round trip),
+# to log in, and to answer a ping.
+_CONNECT_WITHIN, _WELCOME_WITHIN, _ANSWER_WITHIN = (0.2, 1.0), 3.0, 1.0
 
 _REFUSALS = zmq.EVENT_HANDSHAKE_FAILED_AUTH | zmq.EVENT_HANDSHAKE_FAILED_PROTOCOL
 _EVENTS = zmq.EVENT_CONNECTED | zmq.EVENT_CONNECT_RETRIED | zmq.EVENT_DISCONNECTED | _REFUSALS
@@ -50,6 +51,7 @@ class Connection:
         self._next_attempt = self._next_ping = 0.0
         self._give_up_at = math.inf
         self._run = None
+        self._to_acknowledge: int | None = None
         self._connect()
 
     @property
@@ -60,6 +62,7 @@ class Connection:
         """All that has arrived. If nothing has, wait for it until `until` at most; it may return sooner."""
         if self._context.closed:
             raise LinkError("the client is closed")
+        self._acknowledge()
         if self.welcome and perf_counter() >= self._next_ping:
             self.ping()
         if self._socket is None:
@@ -69,7 +72,7 @@ class Connection:
                 sleep(max(min(until, self._next_attempt) - perf_counter(), 0))
             return []
         wait = min(until, self._give_up_at, perf_counter() + _PING_EVERY) - perf_counter()
-        sources = [(self._socket, zmq.POLLIN), (self._monitor, zmq.POLLIN)]
+        sources = [(self._socket, READABLE), (self._monitor, READABLE)]
         ready = dict(zmq.zmq_poll(sources, math.ceil(max(wait, 0) * 1000)))
         messages = self._drain(self._socket) if ready else []
         if self._socket is not None and self._monitor in ready:
@@ -87,6 +90,7 @@ class Connection:
             self._drop("it does not read")
 
     def ping(self) -> None:
+        self._acknowledge()
         now = perf_counter()
         self._next_ping = now + _PING_EVERY
         self._give_up_at = min(self._give_up_at, self._deadline(_ANSWER_WITHIN))
@@ -102,6 +106,12 @@ class Connection:
         self._drop("the client is closed")
         self._context.term()
 
+    def _acknowledge(self) -> None:
+        """Left until the next call, so that it does not stand between a state's arrival and its use."""
+        sequence, self._to_acknowledge = self._to_acknowledge, None
+        if sequence is not None:
+            self.send({"type": "ack", "sequence": sequence})
+
     def _connect(self) -> None:
         try:
             user, password = self.address.login()
@@ -116,7 +126,8 @@ class Connection:
         self._socket.reconnect_ivl = 60_000
         self._monitor = self._socket.get_monitor_socket(_EVENTS, f"inproc://monitor-{self.drops}")
         self._socket.connect(str(self.address))
-        self._give_up_at = self._deadline(_CONNECT_WITHIN)
+        soonest, latest = _CONNECT_WITHIN
+        self._give_up_at = self._deadline(min(soonest + 2 * self._clock.round_trip, latest))
         self.want()
         return self.ping()
 
@@ -125,7 +136,7 @@ class Connection:
             self._socket.disable_monitor()
             self._monitor.close()
             self._socket.close()
-        self._socket = self.welcome = None
+        self._socket = self.welcome = self._to_acknowledge = None
         self.problem = problem
         self.drops += 1
         self.unanswered_pings = 0
@@ -178,6 +189,6 @@ class Connection:
             self.unanswered_pings -= 1
             self._clock.observe(sent=required(message, "sent", float), received=received, asked=message["echo"])
         elif kind == "state":
-            for key in ("run", "sequence"):
-                required(message, key, int)
+            required(message, "run", int)
+            self._to_acknowledge = required(message, "sequence", int)
             self._clock.observe(sent=required(message, "sent", float), received=received)

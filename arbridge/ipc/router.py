@@ -22,7 +22,8 @@ from arbridge.limits import MAX_COMMAND_BYTES
 _log = logging.getLogger(__name__)
 _BURST, _REST = 0.002, 3
 """After so many seconds of work without a break, the reader rests so many times as long."""
-_READABLE, _FIRST_FRAME, _LAST_FRAME = int(zmq.POLLIN), int(zmq.DONTWAIT | zmq.SNDMORE), int(zmq.DONTWAIT)
+# Plain integers: arithmetic on pyzmq's enums is slow.
+READABLE, _FIRST_FRAME, _LAST_FRAME = int(zmq.POLLIN), int(zmq.DONTWAIT | zmq.SNDMORE), int(zmq.DONTWAIT)
 
 
 class Delivery(Enum):
@@ -152,4 +153,4 @@ def _check_free(host: str, port: int) -> None:
 
 
 def is_readable(source: zmq.Socket) -> bool:
-    return bool(int(source.getsockopt(zmq.EVENTS)) & _READABLE)
+    return bool(int(source.getsockopt(zmq.EVENTS)) & READABLE)
