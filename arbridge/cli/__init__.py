@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from arbridge import __version__
+from arbridge.cli.calibrate import calibrate
 from arbridge.cli.cameras import cameras
 from arbridge.cli.doctor import doctor
 from arbridge.cli.interrupts import interruptible
@@ -47,6 +48,7 @@ def _overview(
 app.command()(serve)
 app.command()(track)
 app.add_typer(objects, name="objects")
+app.command()(calibrate)
 app.command()(cameras)
 app.command()(doctor)
 app.command("compile")(compile_kernels)

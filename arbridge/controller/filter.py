@@ -5,6 +5,8 @@ from collections.abc import Sequence
 
 _REST_SECONDS = 0.4
 """The time over which a still signal is averaged."""
+_STAMP_NOISE = 0.002
+"""Seconds by which a capture time may be off, which at speed is an error of position."""
 _COAST_SECONDS = 0.15
 """The time over which an unseen signal slows down."""
 
@@ -34,7 +36,7 @@ class MotionFilter:
 
         `brisk` is the speed, in the signal's units a second, of a hand that moves briskly.
         """
-        noise = max(noise, 1e-9)
+        noise = max(math.hypot(noise, _STAMP_NOISE * self._speed), 1e-9)
         jerk = 30 * (0.1 * brisk + self._speed)
         keep = math.exp(-step * (jerk * jerk / (noise * noise * step)) ** (1 / 6))
         gain = 1 - keep

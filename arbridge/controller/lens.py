@@ -10,6 +10,7 @@ from arbridge.controller.checks import as_number
 from arbridge.errors import InputError
 from arbridge.limits import MAX_FRAME_SIDE, MIN_FRAME_SIDE
 from arbridge.state import Lens
+from arbridge.vision.geometry.rays import magnification, ray
 
 TYPICAL_FOV = 65.0
 """Degrees across the longer side of a webcam's picture."""
@@ -38,6 +39,21 @@ def resized(lens: Lens, width: int, height: int) -> Lens:
     return replace(lens, width=width, height=height, fx=lens.fx * scale, fy=lens.fy * scale, cx=cx, cy=cy)
 
 
+def is_invertible(lens: Lens) -> bool:
+    """Whether every pixel of the picture has just one direction: a fitted distortion can fold over."""
+    x, y = (0 if lens.cx > lens.width / 2 else lens.width), (0 if lens.cy > lens.height / 2 else lens.height)
+    for share in range(1, 21):
+        across, down = (x - lens.cx) * share / 20, (y - lens.cy) * share / 20
+        try:
+            radius = math.hypot(*ray(lens, lens.cx + across, lens.cy + down))
+        except ZeroDivisionError:
+            return False
+        sideways, outwards = magnification(lens, radius * radius)
+        if not (outwards > 0.1 and abs(radius * sideways - math.hypot(across / lens.fx, down / lens.fy)) < 1e-3):
+            return False
+    return True
+
+
 @dataclass(frozen=True)
 class Calibration:
     """A measured lens, and how far in pixels (root mean square) the board's corners lay from where it puts them."""
@@ -61,4 +77,6 @@ class Calibration:
         fx, fy = (number(focal, width / 25, width * 100) for focal in ("fx", "fy"))
         cx, cy = number("cx", 0, width), number("cy", 0, height)
         lens = Lens(width, height, fx, fy, cx, cy, number("k1", -100, 100), number("k2", -100, 100))
+        if not is_invertible(lens):
+            raise InputError("a calibration's distortion (k1, k2) folds the picture over")
         return cls(lens, number("rms", 0, MAX_FRAME_SIDE))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from arbridge.quaternions import from_rotation_vector, to_tilt_and_roll
 from arbridge.state import Axes, Lens
 from arbridge.vision.geometry.measurement import Fit, Measurement
-from arbridge.vision.geometry.rays import ray
+from arbridge.vision.geometry.rays import magnification, ray
 
 if TYPE_CHECKING:
     from arbridge.vision.observation import Observation
@@ -99,7 +99,7 @@ def _from_box(seen: Observation, measurement: Measurement, lens: Lens) -> Readin
     right, up = ray(lens, x, y)
     span = max(seen.span, 1.0) / lens.fx
     r2 = right * right + up * up
-    span /= math.sqrt((1 + r2 * (lens.k1 + r2 * lens.k2)) * (1 + r2 * (3 * lens.k1 + 5 * r2 * lens.k2)))
+    span /= math.sqrt(math.prod(magnification(lens, r2)))
     if measurement.is_ball:  # off centre, a ball's outline is stretched away from the middle
         span /= (1 + r2) ** 0.25
     right, up = right + (seen.centre[0] - x) / lens.fx, up - (seen.centre[1] - y) / lens.fy

@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+import bisect
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import numpy as np
 
 from arbridge.controller.controller import Controller
+from arbridge.ipc.poses import extrapolated
+from arbridge.quaternions import from_tilt_and_roll
+from arbridge.sources import open_source
 from arbridge.sources.scene import Ball, Card, Pose, Renderer, Thing, lens_of, postcard, room
 from arbridge.state import Lens, ObjectState, Presence, Quaternion
 from arbridge.vision.geometry.measurer import Measurer
@@ -16,7 +21,7 @@ from arbridge.vision.observation import Observation
 from arbridge.vision.tracker import Tracker
 from arbridge.vision.view import View
 
-Path = Callable[[float], Pose]
+Motion = Callable[[float], Pose]
 LENS = lens_of((1280, 720))
 BALL = Ball()
 CARD = Card(postcard())
@@ -31,6 +36,8 @@ class Shot:
     pose: Pose
     state: ObjectState
     fitted: bool
+    boxed: ObjectState
+    """What the tracker's box alone gives, as for an object that is neither a ball nor a card."""
 
 
 @dataclass
@@ -55,7 +62,7 @@ class Rig:
     extras: Callable[[float, Pose], dict[str, Thing]] = lambda time, pose: {}
     lamp: Callable[[float], tuple[float, float, float]] = lambda time: (1.0, 1.0, 1.0)
 
-    def film(self, path: Path, seconds: float) -> Iterator[tuple[float, Pose, np.ndarray]]:
+    def film(self, path: Motion, seconds: float) -> Iterator[tuple[float, Pose, np.ndarray]]:
         renderer = Renderer(self.lens, self.background, noise=self.noise)
         for index in range(round(seconds * self.rate)):
             time = index / self.rate
@@ -66,7 +73,7 @@ class Rig:
             things = {"body": Thing(self.body, pose, blur), **self.extras(time, pose)}
             yield time, pose, renderer.render(things, lamp=self.lamp(time), seed=index)
 
-    def observe(self, path: Path, seconds: float) -> Iterator[tuple[float, Pose, np.ndarray, Observation, View]]:
+    def observe(self, path: Motion, seconds: float) -> Iterator[tuple[float, Pose, np.ndarray, Observation, View]]:
         """The film with what the tracker, taught by the true box in the first frame, makes of it."""
         tracker = Tracker(self.method) if self.method else None
         random, view = np.random.default_rng(0), None
@@ -83,14 +90,15 @@ class Rig:
                 seen = stand_in(self.body, pose, self.lens, random)
             yield time, pose, frame, seen, view
 
-    def run(self, path: Path, seconds: float, *, lens: Lens | None = None, geometry: bool = True) -> list[Shot]:
+    def run(self, path: Motion, seconds: float, *, lens: Lens | None = None) -> list[Shot]:
         """`lens` is the one that arbridge believes in, if not the true one."""
-        controller, measurer, shots = Controller(self.body.size), None, []
+        controller, plain, measurer, shots = Controller(self.body.size), Controller(self.body.size), None, []
+        lens = lens or self.lens
         for time, pose, frame, seen, view in self.observe(path, seconds):
             measurer = measurer or Measurer([view])
-            measurement = measurer.measure(frame, seen, lens or self.lens) if geometry else None
-            state = controller.update(seen, lens or self.lens, time, measurement)
-            shots.append(Shot(time, pose, state, bool(measurement and measurement.fit)))
+            measurement = measurer.measure(frame, seen, lens)
+            state = controller.update(seen, lens, time, measurement)
+            shots.append(Shot(time, pose, state, measurement.fit is not None, plain.update(seen, lens, time)))
         return shots
 
 
@@ -124,6 +132,47 @@ def degrees_between(a: Quaternion, b: Quaternion) -> float:
     return math.degrees(2 * math.acos(min(abs(float(np.dot(a, b))), 1.0)))
 
 
-def position_error(shot: Shot) -> float:
+def position_error(state: ObjectState, pose: Pose) -> float:
     """As a share of the range."""
-    return math.dist(shot.state.position, shot.pose.position) / math.hypot(*shot.pose.position)
+    return math.dist(state.position, pose.position) / math.hypot(*pose.position)
+
+
+def real_room(data: Path) -> np.ndarray:
+    """A person in a room, from the public clips."""
+    with open_source(data / "boxes" / "book" / "video.mp4") as source:
+        return next(source.frames()).pixels
+
+
+def sweep(time: float) -> Pose:
+    """From side to side at 0.6 m, passing the middle at 1 m/s."""
+    return Pose((-0.2 * math.cos(5 * time), 0.0, -0.6))
+
+
+def tumble(depth: float, tilt: float = 50.0) -> Motion:
+    """A card that starts square at 0.5 m, goes to `depth`, and rolls on while it tilts every way by up to `tilt`°."""
+
+    def pose(time: float) -> Pose:
+        lean = math.radians(tilt) * math.sin(1.9 * time) * ease(time)
+        z = 0.5 + (depth - 0.5) * ease(time / 1.5)
+        rotation = from_tilt_and_roll(lean * math.cos(0.8 * time), lean * math.sin(0.8 * time), time * ease(time))
+        return Pose((0.25 * z * math.sin(time), 0.08 * z * math.sin(1.7 * time), -z), rotation)
+
+    return pose
+
+
+def drawn_at(states: Sequence[tuple[float, ObjectState]], rate: float) -> np.ndarray:
+    """Time and x as a client that draws `rate` times a second gets them, extrapolating the newest state."""
+    stamps = [time for time, _ in states]
+    rows = []
+    for now in np.arange(stamps[0] + 0.5 / rate, stamps[-1], 1 / rate).tolist():
+        time, state = states[bisect.bisect(stamps, now) - 1]
+        rows.append((now, extrapolated(state, now - time).position[0]))
+    return np.array(rows)
+
+
+def lag_on_sweep(drawn: np.ndarray) -> float:
+    """Seconds by which `drawn_at`'s result trails `sweep`, while that is within a tenth of 1 m/s."""
+    times, x = drawn.T
+    speed = np.sin(5 * times)
+    fast = abs(speed) > 0.9
+    return float(np.mean((np.array([sweep(time).position[0] for time in times]) - x)[fast] / speed[fast]))

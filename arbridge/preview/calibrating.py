@@ -1,0 +1,70 @@
+"""Collects views of a chessboard from a live camera, in a window if there can be one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+
+import cv2
+import numpy as np
+
+from arbridge.controller.calibration import distance_between
+from arbridge.preview import paint, prompts
+from arbridge.sources import Feed, Status
+from arbridge.vision.geometry.chessboard import Board, find_corners
+
+WANTED = 15
+ADVICE = "Hold the board still in a new place each time: near, tilted different ways, and in the picture's corners."
+_TITLE = "arbridge calibrate"
+_WIDTH = 960
+_ESCAPE = 27
+# As shares of the picture's longer side.
+_STILL = 0.002
+_NEW = 0.06
+
+
+def collect(feed: Feed, board: Board, say: Callable[[str], None], *, window: bool) -> list[np.ndarray]:
+    """The corners of `WANTED` views, or fewer if the feed ends. Only still ones count: motion blurs and skews."""
+    views: list[np.ndarray] = []
+    last, problem, was_open = None, "", False
+    try:
+        while len(views) < WANTED and feed.status != Status.ENDED:
+            if frame := feed.read(timeout=0.1):
+                corners, side = find_corners(frame.pixels, board, thorough=False), max(frame.pixels.shape)
+                still = corners is not None and last is not None and distance_between(corners, last) < _STILL * side
+                last = corners
+                if corners is not None and still and all(distance_between(corners, v) > _NEW * side for v in views):
+                    views.append(corners)
+                    say(f"View {len(views)} of {WANTED}.")
+                if window:
+                    cv2.imshow(_TITLE, _drawn(frame.pixels, views, corners))
+            if problem != feed.problem and (problem := feed.problem):
+                say(problem)
+            if window:
+                key, is_open = cv2.waitKey(1), _is_open()
+                if key in (_ESCAPE, ord("q")) or (was_open and not is_open):
+                    raise KeyboardInterrupt
+                was_open = is_open
+    finally:
+        if window:
+            cv2.destroyAllWindows()
+    return views
+
+
+def _is_open() -> bool:
+    with suppress(cv2.error):
+        return cv2.getWindowProperty(_TITLE, cv2.WND_PROP_VISIBLE) > 0
+    return False
+
+
+def _drawn(pixels: np.ndarray, views: list[np.ndarray], corners: np.ndarray | None) -> np.ndarray:
+    """Mirrored, as a person expects to see themselves, with the corners so far to show which parts are covered."""
+    scale = _WIDTH / pixels.shape[1]
+    picture = cv2.flip(cv2.resize(pixels, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA), 1)
+    marks = [(view, 2, paint.GOOD) for view in views] + ([] if corners is None else [(corners, 4, paint.WARNING)])
+    for points, radius, colour in marks:
+        for x, y in (points * scale).tolist():
+            paint.disc(picture, (_WIDTH - x, y), radius, colour)
+    heading = "Show the whole board" if corners is None else "Hold still, then move on"
+    prompts.banner(picture, [f"{heading}: {len(views)} of {WANTED}", ADVICE, "Esc: give up"], paint.INK, height=1.0)
+    return picture

@@ -1,0 +1,100 @@
+"""Gestures found and false presses: on rendered hands, on simulated boxes, and on real clips. About three minutes."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from arbridge.controller.lens import lens_from_fov
+from arbridge.ipc.commands import Teach
+from arbridge.pipeline.step import Pipeline
+from arbridge.sources import open_source
+from arbridge.state import Axes, ObjectState, Presence
+from benchmarks import report
+from benchmarks.controller.hands import Hand, from_boxes, presses, score
+from benchmarks.controller.rig import BALL, Rig, real_room
+
+RATES = (15, 30, 60)
+CLIPS = {
+    "mug-webcam.mp4": 0.11,
+    "green-ball-sunlit.mp4": 0.065,
+    "fist-over-face-rot270.mp4": 0.10,
+    "blue-toy.mp4": 0.15,
+    "coke": 0.12,
+    "hand": 0.18,
+    "liquor": 0.22,
+    "tiger": 0.12,
+    "book": 0.28,
+}
+"""Those in which a hand moves an object about without throwing it, with a guess at its size in metres."""
+
+States = list[tuple[float, ObjectState]]
+
+
+def real_clip(data: Path, name: str) -> States:
+    listed = {clip["file"]: clip for clip in json.loads((data / "footage" / "footage.json").read_text("utf-8"))}
+    if name in listed:
+        path, start, box = data / "footage" / name, listed[name]["box_frame"], listed[name]["box"]
+    else:
+        first_line = (data / "boxes" / name / "boxes.txt").read_text("utf-8").split()[0]
+        path, start, box = data / "boxes" / name / "video.mp4", 0, first_line.split(",")
+    states: States = []
+    with open_source(path) as source:
+        pipeline = Pipeline("fused", lens_from_fov(*source.size))
+        for frame in source.frames(start):
+            if not states:
+                pipeline.adopt(name, pipeline.study(frame, Teach(name, CLIPS[name], tuple(map(float, box)))))
+            states.append((frame.time, pipeline.step(frame).snapshot.objects[name]))
+    return states
+
+
+def scripted(label: str, run: Callable[[Hand, int], States], rounds: int, minutes: int) -> Iterator[list[str]]:
+    for rate in RATES:
+        hand, aiming = Hand(100 + rate).perform_all(rounds), Hand(200 + rate).aim(60 * minutes)
+        found, wrong = score(hand, presses(run(hand, rate)))
+        false = len(presses(run(aiming, rate)))
+        count = len(hand.gestures)
+        yield [
+            f"{label}, {rate} fps",
+            f"{found} of {count} ({found / count:.0%})",
+            str(wrong),
+            f"{false} in {minutes} min",
+        ]
+
+
+def footage(data: Path) -> Iterator[list[str]]:
+    for name in CLIPS:
+        states = real_clip(data, name)
+        pressed = Counter(button for _, button in presses(states))
+        axes = Counter(state.axes for _, state in states if state.state == Presence.TRACKED)
+        yield [
+            name.removesuffix(".mp4"),
+            f"{states[-1][0] - states[0][0]:.0f} s",
+            ", ".join(f"{count} {button}" for button, count in pressed.items()) or "none",
+            ", ".join(f"`{each}` {axes[each] / axes.total():.0%}" for each in Axes if axes[each]),
+        ]
+
+
+def main() -> None:
+    options = report.parser(__doc__, data=True).parse_args()
+    room = real_room(options.data)
+
+    def rendered(hand: Hand, rate: int) -> States:
+        return [(shot.time, shot.state) for shot in Rig(BALL, room, "fused", rate=rate).run(hand, hand.seconds)]
+
+    rows = [*scripted("Rendered ball", rendered, 6, 1), *scripted("Simulated box", from_boxes, 50, 20)]
+    header = [
+        "",
+        "Found in time (target 95%)",
+        "Other buttons pressed",
+        "Presses while aiming (target under 1 a minute)",
+    ]
+    report.publish("controller gestures", report.table(header, rows), write=options.write)
+    table = report.table(["Clip", "Length", "Presses", "Axes reported"], footage(options.data))
+    report.publish("controller footage", table, write=options.write)
+
+
+if __name__ == "__main__":
+    main()
