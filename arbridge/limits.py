@@ -15,6 +15,8 @@ MAX_ITEMS = 4096
 """In one array or map of a message."""
 MAX_COMMAND_RATE = 50
 """A second, for each client; as many may come at once."""
+MAX_BULK_RATE = 256 * 1024
+"""Bytes a second, for each client, in messages of more than 1 KiB."""
 MAX_ALIGN_PAIRS = 256
 MAX_COUNTDOWN = 60
 MAX_MASK_SIDE = 256

@@ -20,8 +20,8 @@ from arbridge.limits import MAX_STATE_BYTES
 _log = logging.getLogger(__name__)
 _RETRY = 0.1
 _PING_EVERY = 0.25
-# Beyond loopback a peer can vanish without a word. Seconds for TCP to connect (at best and at worst, by the round trip),
-# to log in, and to answer a ping.
+# Beyond loopback a peer can vanish without a word. Seconds for TCP to connect (the least and the most: it depends on
+# the round trip), to log in, and to answer a ping.
 _CONNECT_WITHIN, _WELCOME_WITHIN, _ANSWER_WITHIN = (0.2, 1.0), 3.0, 1.0
 
 _REFUSALS = zmq.EVENT_HANDSHAKE_FAILED_AUTH | zmq.EVENT_HANDSHAKE_FAILED_PROTOCOL

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass, replace
 
+from arbridge.quaternions import from_rotation_vector, inverse, multiply
 from arbridge.state import ObjectState, Presence, Quaternion, Vector
 
 MAX_EXTRAPOLATION = 0.1
@@ -16,10 +16,8 @@ def extrapolated(each: ObjectState, seconds: float) -> ObjectState:
     if each.state == Presence.LOST:
         return replace(each)
     t = min(max(seconds, 0.0), MAX_EXTRAPOLATION)
-    (wx, wy, wz), speed = each.angular_velocity, math.hypot(*each.angular_velocity)
-    scale = math.sin(speed * t / 2) / speed if speed else 0.0
-    turn = (wx * scale, wy * scale, wz * scale, math.cos(speed * t / 2))
-    return replace(each, position=_moved(each.position, each.velocity, t), rotation=_product(turn, each.rotation))
+    turn = from_rotation_vector([speed * t for speed in each.angular_velocity])
+    return replace(each, position=_moved(each.position, each.velocity, t), rotation=multiply(turn, each.rotation))
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,24 +43,13 @@ class Alignment:
             position=_moved(self.translation, self._turned((sign * px, py, pz)), 1.0),
             velocity=self._turned((sign * vx, vy, vz)),
             # A mirror keeps the part of a turn that is about its normal, and reverses the rest.
-            rotation=_product(self.rotation, (qx, sign * qy, sign * qz, qw)),
+            rotation=multiply(self.rotation, (qx, sign * qy, sign * qz, qw)),
             angular_velocity=self._turned((wx, sign * wy, sign * wz)),
         )
 
     def _turned(self, vector: Vector) -> Vector:
-        x, y, z, w = self.rotation
-        return _product(_product(self.rotation, (*vector, 0.0)), (-x, -y, -z, w))[:3]
+        return multiply(multiply(self.rotation, (*vector, 0.0)), inverse(self.rotation))[:3]
 
 
 def _moved(start: Vector, step: Vector, times: float) -> Vector:
     return (start[0] + step[0] * times, start[1] + step[1] * times, start[2] + step[2] * times)
-
-
-def _product(a: Quaternion, b: Quaternion) -> Quaternion:
-    (ax, ay, az, aw), (bx, by, bz, bw) = a, b
-    return (
-        aw * bx + ax * bw + ay * bz - az * by,
-        aw * by - ax * bz + ay * bw + az * bx,
-        aw * bz + ax * by - ay * bx + az * bw,
-        aw * bw - ax * bx - ay * by - az * bz,
-    )

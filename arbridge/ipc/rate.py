@@ -13,9 +13,9 @@ class Allowance:
     def available(self, now: float) -> bool:
         return self._paid_until - self._slack <= now + 1e-9
 
-    def spend(self, now: float) -> bool:
-        """Count one event, if it is allowed."""
+    def spend(self, now: float, events: int = 1) -> bool:
+        """Count `events`, if at least one is allowed."""
         allowed = self.available(now)
         if allowed:
-            self._paid_until = max(self._paid_until, now) + self._interval
+            self._paid_until = max(self._paid_until, now) + self._interval * events
         return allowed

@@ -33,11 +33,12 @@ from arbridge.ipc.ring import sweep_rings
 from arbridge.ipc.router import Delivery, Router
 from arbridge.ipc.session import Session, Wants
 from arbridge.ipc.video import ToJpeg, ToRgba, VideoWriter, numpy_to_rgba
-from arbridge.limits import MAX_CLIENTS, MAX_COMMAND_RATE
+from arbridge.limits import MAX_BULK_RATE, MAX_CLIENTS, MAX_COMMAND_RATE
 from arbridge.state import Snapshot
 
 _log = logging.getLogger(__name__)
 _VIDEO_COST = {"none": 0, "ring": 1, "jpeg": 2}
+_BULKY = 1024
 _SILENCE = 5.0
 """Seconds after which a client no longer counts as present, and gives way if the server is full."""
 
@@ -168,6 +169,8 @@ class Server:
 
     def _on_message(self, identity: bytes, user: str, data: bytes) -> None:
         try:
+            if len(data) > _BULKY:
+                self._charge(identity, len(data))
             message = unpack(data)
             check_nesting(message)
             with self._lock:
@@ -177,6 +180,12 @@ class Server:
             return
         if request:
             self._deliver(request)
+
+    def _charge(self, identity: bytes, length: int) -> None:
+        """A large message can take milliseconds to parse, so it is paid for before it is read."""
+        session = self._sessions.get(identity)
+        if session is None or not session.bulk.spend(perf_counter(), length):
+            raise InputError(f"messages of over {_BULKY} bytes must follow hello, at {MAX_BULK_RATE} bytes a second")
 
     def _handle(self, identity: bytes, local: bool, message: Message) -> Request | None:
         session = self._sessions.get(identity)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from arbridge.errors import InputError
 from arbridge.ipc.protocol import VERSION, WINDOW, Message, version_mismatch
 from arbridge.ipc.rate import Allowance
-from arbridge.limits import MAX_COMMAND_RATE
+from arbridge.limits import MAX_BULK_RATE, MAX_COMMAND_RATE
 
 _CHOICES = {"outlines": (False, True), "masks": ("none", "zlib", "raw"), "video": ("none", "ring", "jpeg")}
 
@@ -46,6 +46,7 @@ class Session:
     """The sequence number of the newest state that it has been sent."""
     unacknowledged: deque[int] = field(default_factory=deque)
     commands: Allowance = field(default_factory=lambda: Allowance(MAX_COMMAND_RATE, MAX_COMMAND_RATE))
+    bulk: Allowance = field(default_factory=lambda: Allowance(MAX_BULK_RATE, MAX_BULK_RATE))
 
     @property
     def has_room(self) -> bool:

@@ -14,7 +14,7 @@ from arbridge.ipc.commands import Recentre
 from arbridge.ipc.credentials import token_path
 from arbridge.ipc.protocol import WINDOW
 from arbridge.ipc.ring import RingReader
-from arbridge.limits import MAX_CLIENTS, MAX_COMMAND_BYTES, MAX_COMMAND_RATE
+from arbridge.limits import MAX_ALIGN_PAIRS, MAX_CLIENTS, MAX_COMMAND_BYTES, MAX_COMMAND_RATE
 from tests.ipc.peers import PATIENCE, Wire, wait_until
 from tests.ipc.strategies import values
 
@@ -233,6 +233,19 @@ def test_commands_past_the_rate_are_refused_for_that_client_only(server, dial):
     assert MAX_COMMAND_RATE <= codes.count(None) <= MAX_COMMAND_RATE * (1 + time.perf_counter() - began)
     assert set(codes) == {None, "rate"}
     assert calm.command("cancel")["ok"]
+
+
+def test_a_stream_of_large_messages_is_refused_unread(server, dial):
+    stranger, peer = dial(server), dial(server)
+    stranger.send("hello", protocol=[1, 0], padding=bytes(2000))
+    assert "must follow hello" in stranger.next()["error"]
+    peer.hello()
+    assert peer.command("align", pairs=[[[0.5] * 3] * 2] * MAX_ALIGN_PAIRS)["ok"]
+    for _ in range(100):
+        peer.send("unknown", padding=bytes(60_000))
+    refusals = peer.backlog()
+    assert 50 < len(refusals) < 100
+    assert "bytes a second" in refusals[0]["error"]
 
 
 def test_a_full_server_refuses_until_a_client_has_left_or_gone_quiet(serve, dial, monkeypatch):
