@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from arbridge.sources.health import Health
 
 _DARK, _GLARING = 0.2, 0.15
-_PLAYABLE_RATE = 24
 _ANSWER_WITHIN = 3.0
 
 
@@ -75,12 +74,13 @@ def _check_camera(wanted: str | None) -> Iterator[Finding]:
 
 
 def _judge_rate(camera: Camera, health: Health) -> Finding:
+    from arbridge.sources.backends import PLAYABLE_RATE
     from arbridge.sources.camera import SLOW
 
     text = f"{health.rate:.1f} fps measured"
-    if health.rate >= max(SLOW * camera.rate, _PLAYABLE_RATE):
+    if health.rate >= max(SLOW * camera.rate, PLAYABLE_RATE):
         return Finding("frame rate", "ok", text)
-    if camera.rate >= _PLAYABLE_RATE:
+    if camera.rate >= PLAYABLE_RATE:
         advice = "Cameras slow down to gather light: switch on a lamp"
         advice += f", or pass --exposure {900 / camera.rate:.2g}." if camera.backend.exposure else "."
     elif camera.format in ("YUYV", "YUY2", "UYVY"):

@@ -12,6 +12,9 @@ from arbridge.sources.frame import check_size
 
 QUICKEST_SIZE, QUICKEST_RATE = (1280, 720), 60.0
 """Asked for by default, as Motion JPEG: uncompressed, USB 2 carries only 10 such frames a second."""
+PLAYABLE_RATE = 24.0
+_UNCOMPRESSED_SIZE = (640, 480)
+"""Asked for instead if the rate would otherwise not be playable."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,13 +59,19 @@ class Backend:
     """What to try when a camera will not open."""
 
     def configure(self, capture: cv2.VideoCapture, mode: CameraMode) -> None:
+        rate = mode.rate or QUICKEST_RATE
+        self._ask(capture, mode.size or QUICKEST_SIZE, rate)
+        if mode.size is None and 0 < capture.get(cv2.CAP_PROP_FPS) < min(rate - 0.5, PLAYABLE_RATE):
+            self._ask(capture, _UNCOMPRESSED_SIZE, rate)
+
+    def _ask(self, capture: cv2.VideoCapture, size: tuple[int, int], rate: float) -> None:
         """Set only what differs: each change restarts the camera, which on Windows can take seconds."""
-        width, height = mode.size or QUICKEST_SIZE
+        width, height = size
         wanted = {
             # OpenCV holds one buffer while it decodes, so with a single one the camera would skip every other frame.
             "buffers": {cv2.CAP_PROP_BUFFERSIZE: 2.0},
             "size": {cv2.CAP_PROP_FRAME_WIDTH: float(width), cv2.CAP_PROP_FRAME_HEIGHT: float(height)},
-            "rate": {cv2.CAP_PROP_FPS: mode.rate or QUICKEST_RATE},
+            "rate": {cv2.CAP_PROP_FPS: rate},
         }
         for step in self.steps:
             if step == "format":

@@ -23,6 +23,8 @@ IMAGE_SUFFIXES = frozenset(
     {".bmp", ".jfif", ".jp2", ".jpe", ".jpeg", ".jpg", ".pgm", ".png", ".pnm", ".ppm", ".tif", ".tiff", ".webp"}
 )
 _FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP", "PPM", "JPEG2000", "GIF")
+_DEEP_WHITE = {"I": 65535, "F": 1}
+"""White in Pillow's 16-bit and floating-point grey, which it would clip rather than scale."""
 
 # Pillow warns of odd metadata, and of sizes that `check_size` is about to refuse.
 warnings.filterwarnings("ignore", module=r"PIL\.")
@@ -42,8 +44,9 @@ def decode_image(file: IO[bytes], name: str, formats: Sequence[str] = _FORMATS) 
         image = Image.open(file, formats=tuple(formats))
         check_size(name, *image.size)
         ImageOps.exif_transpose(image, in_place=True)
-        if image.mode.startswith("I"):  # 16-bit grey, which Pillow would clip
-            return cv2.cvtColor(cv2.convertScaleAbs(np.asarray(image, np.float32), alpha=1 / 257), cv2.COLOR_GRAY2BGR)
+        if white := _DEEP_WHITE.get(image.mode[0]):
+            grey = cv2.convertScaleAbs(np.asarray(image, np.float32), alpha=255 / white)
+            return cv2.cvtColor(grey, cv2.COLOR_GRAY2BGR)
         return cv2.cvtColor(np.asarray(image if image.mode == "RGB" else image.convert("RGB")), cv2.COLOR_RGB2BGR)
     except InputError:
         raise
@@ -66,7 +69,9 @@ def list_images(folder: Path) -> list[Path]:
     return sorted(paths, key=_natural_key)
 
 
-def _natural_key(path: Path) -> tuple[list[str | int], str]:
+def _natural_key(path: Path) -> tuple[list[str | float], str]:
+    if re.fullmatch(r"\d+\.\d+", path.stem):  # seconds, so 1.05 comes before 1.5
+        return ["", float(path.stem)], path.name
     parts = re.split(r"(\d+)", path.stem.casefold())
     return [int(part) if place % 2 else part for place, part in enumerate(parts)], path.name
 
