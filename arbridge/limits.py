@@ -30,7 +30,7 @@ MAX_OBJECT_FILE_BYTES = 64 * 1024 * 1024
 """Packed, and unpacked."""
 
 # One record of a recording: its header, or a frame with its commands.
-MAX_RECORD_BYTES = 64 << 20
+MAX_RECORD_BYTES = 128 << 20
 MAX_RECORDED_PICTURE_BYTES = 128 << 20
 MAX_RECORD_ITEMS = 100_000
 MAX_RECORD_DEPTH = 16

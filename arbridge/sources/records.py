@@ -54,7 +54,7 @@ def read_record(file: IO[bytes], end: int) -> Record | None:
     fields, picture = file.read(prefix[0]), file.read(prefix[1])
     if zlib.crc32(picture, zlib.crc32(fields)) == prefix[2]:
         return Record(_unpack(fields), picture)
-    if picture.endswith(b"\0"):  # a JPEG never does, but a power cut leaves zeros where data had yet to be written
+    if (picture or fields).endswith(b"\0"):  # no JPEG does, but a power cut leaves zeros in place of the last writes
         return None
     raise InputError("its checksum is wrong")
 

@@ -1,5 +1,6 @@
 """Whatever FFmpeg decodes, upright and on its own timestamps."""
 
+import re
 import time
 from collections.abc import Iterator
 
@@ -29,6 +30,8 @@ class Video(Source):
     _UNREADABLE = "{} is damaged, cut short or not a video"
 
     def __init__(self, target: str, name: str) -> None:
+        if re.search("[\ud800-\udfff]", target):  # bytes that Python could not decode crash OpenCV
+            raise InputError(f"cannot open {name}: its full name is not valid UTF-8")
         self.name, self._target = name, target
         capture = self._open()
         self._unread: cv2.VideoCapture | None = capture

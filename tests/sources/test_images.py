@@ -73,6 +73,7 @@ def test_another_size_is_scaled_and_another_shape_is_named(tmp_path):
         next(frames)
 
 
+@pytest.mark.filterwarnings("ignore:Corrupt EXIF")  # pytest drops the package's own filter
 @pytest.mark.parametrize("suffix", [".png", ".jpg", ".bmp", ".webp", ".tif"])
 def test_a_truncated_picture_is_named_and_nothing_else_is_printed(tmp_path, capfd, suffix):
     path = tmp_path / f"cut{suffix}"

@@ -63,9 +63,9 @@ def test_a_rotation_tag_is_obeyed(tmp_path, clockwise):
         assert np.abs(next(source.frames()).pixels.astype(int) - upright).mean() < 5
 
 
-@pytest.mark.parametrize("name", ["José 测试/ü 100%d.mp4", "take:1.mp4", "-i.MP4", "caf\udce9.mp4"])
+@pytest.mark.parametrize("name", ["José 测试/ü 100%d.mp4", "take:1.mp4", "-i.MP4"])
 def test_any_file_name_will_do(clip, tmp_path, monkeypatch, name):
-    if sys.platform != "linux" and name.startswith(("take", "caf")):
+    if sys.platform != "linux" and ":" in name:
         pytest.skip("not a possible name here")
     monkeypatch.chdir(tmp_path)
     (tmp_path / name).parent.mkdir(exist_ok=True)
@@ -91,6 +91,12 @@ def test_a_bad_file_is_named_and_nothing_else_is_printed(clip, capfd, name, cont
     with pytest.raises(InputError, match=f"{name}.* {cause}"), open_source(path) as source:
         next(source.frames())
     assert capfd.readouterr() == ("", "")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no such name")
+def test_a_name_in_another_encoding_is_refused_rather_than_crashing(clip):
+    with pytest.raises(InputError, match="not valid UTF-8"):
+        open_source(clip.rename(clip.with_name("caf\udce9.mp4")))
 
 
 def test_a_missing_file_is_named(tmp_path):
