@@ -40,8 +40,11 @@ def count_views(views: Iterable[View]) -> np.ndarray:
 
 def _count_view(view: View) -> np.ndarray:
     on_object = count_cells(uv_cells(view.picture), view.mask)
-    on_object /= max((max(view.box[2:]) / view.share) ** 2 * _FRAME_ASPECT, on_object.sum())
-    if not len(view.room):
-        return np.array([on_object, np.zeros_like(on_object)])
-    in_room = count_cells(uv_cells(view.room[None])) / len(view.room)
-    return np.array([on_object, in_room * max(1 - on_object.sum(), 0.01)], np.float32)
+    in_room = count_cells(uv_cells(view.room[None])) if len(view.room) else np.zeros_like(on_object)
+    share = frame_share(view)
+    return np.array([share * on_object / max(on_object.sum(), 1), (1 - share) * in_room / max(in_room.sum(), 1)])
+
+
+def frame_share(view: View) -> float:
+    """P(object): about how much of its frame the object covered."""
+    return min(np.count_nonzero(view.mask) / ((max(view.box[2:]) / view.share) ** 2 * _FRAME_ASPECT), 0.99)

@@ -17,6 +17,8 @@ _NUDGE, _MOST_NUDGE = 0.15, 0.55
 _LEAST_SPAN = 0.62
 """A mask that spans less of its box than this is probably only a part of the object."""
 _MOST_FORCED = 0.8
+_SURE = 0.8
+"""Log-odds that some part of any visible object reaches."""
 _LEAST_FILL = 0.04
 
 
@@ -38,9 +40,10 @@ def mask_from_box(frame: np.ndarray, box: Box) -> np.ndarray:
         columns = np.maximum(1 - odds.max(axis=0, keepdims=True), 0) * (abs(patch.across) < _SPANNED)
         return np.minimum(before + _NUDGE * (rows + columns), prior + _MOST_NUDGE)
 
-    odds = np.where(inside, cut_out(patch, outside, prior, towards_the_sides), -9)
+    odds = np.where(inside, cut_out(patch, outside, prior, 4 * prior, towards_the_sides), -9)
     oval = np.clip(3 * (1 - radius_squared), -1, 1)
-    for force in np.linspace(0, _MOST_FORCED, 5):
+    doubt = max(_SURE - float(odds.max()), 0)
+    for force in doubt + np.linspace(0, _MOST_FORCED, 5):
         forced = odds + force * oval
         if _span(forced > 0, inside) >= _LEAST_SPAN:
             break

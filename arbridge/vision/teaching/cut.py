@@ -23,7 +23,6 @@ _OUTSIDE_ODDS = -3.0
 _DOUBT = 0.07
 """Bounds what one colour can prove."""
 _COLOUR_BIAS = 0.7
-_FIRST_GUESS = 4.0
 _SMALL_HOLE = 0.1
 
 
@@ -31,6 +30,7 @@ def cut_out(
     patch: Patch,
     outside: np.ndarray,
     prior: np.ndarray,
+    guess: np.ndarray,
     nudge: Callable[[np.ndarray, np.ndarray], np.ndarray] | None = None,
 ) -> np.ndarray:
     """Each pixel's log-odds of being the object.
@@ -41,12 +41,14 @@ def cut_out(
         True where the patch is known to be background.
     prior
         Log-odds from position alone.
+    guess
+        The log-odds that the first colour model is learnt from.
     nudge
         Given one round's prior and result, returns the next round's prior.
     """
     limits = [np.float32(_STIFFNESS * patch.side) * (tie + np.float32(_LEAST_TIE)) for tie in patch.ties]
     flows = [np.zeros_like(limit) for limit in limits]
-    odds = _FIRST_GUESS * prior
+    odds = guess
     for _ in range(_ROUNDS):
         belief = np.where(outside, 0, probability(odds))
         by_colour = patch.colour_probability(belief, np.where(outside, _OUTSIDE_WEIGHT, 1 - belief))

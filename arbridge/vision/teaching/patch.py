@@ -79,12 +79,6 @@ class Patch:
         mask[y : y + h, x : x + w] = cv2.threshold(enlarged, 127, 255, cv2.THRESH_BINARY)[1]
         return mask
 
-    def frame_box(self, found: np.ndarray) -> Box:
-        """The box, in the frame, round the true pixels of `found`."""
-        x, y, w, h = cv2.boundingRect(found.view(np.uint8))
-        across, down = self._rect[2] / found.shape[1], self._rect[3] / found.shape[0]
-        return self._rect[0] + x * across, self._rect[1] + y * down, w * across, h * down
-
     def _density(self, weights: np.ndarray) -> np.ndarray:
         counts = np.bincount(self._cells.ravel(), weights.ravel(), _GRID**2 * _PALETTE).astype(np.float32)
         return self._near @ counts.reshape(-1, _PALETTE) @ self._alike

@@ -3,43 +3,47 @@
 import cv2
 import numpy as np
 
-from arbridge.vision.teaching.cut import cut_out, heaviest_part, probability, without_small_holes
-from arbridge.vision.teaching.patch import Patch
+from arbridge.vision.teaching.search import Anchor, Window, search
 
-_SIDE = 128
-_MARGIN = 0.2
-_CENTRE_ODDS, _ODDS_FALL = 0.5, 0.5
-_CORE = 0.35
-"""The object covers much of this share of the ring's radius."""
-_RIM = 0.8
-_SKIN = (30, 135, 85), (255, 173, 127)
-"""The range of Y, Cr and Cb that skin of any shade has under white light."""
-_INSISTENCE = (0.0, 0.6, 1.5)
+_RADII = (1.1, 0.95, 0.8, 0.65, 0.5)
+"""Shares of the ring's radius."""
+_ODDS, _REACH = 1.5, 0.4
+_SIZE_BONUS = 0.15
+_CORE = 0.4
+"""The middle of a window, as a share of its radius."""
 
 
 def mask_from_ring(frame: np.ndarray, ring: tuple[float, float, float]) -> np.ndarray:
-    """A frame-sized uint8 mask of the object in the middle of `ring` (x, y, radius).
+    """A frame-sized uint8 mask of what is in the middle of `ring` (x, y, radius); empty if nothing stands out there.
 
-    The wall and the arm both go on outside the ring, which marks them as background. If that leaves the middle
-    empty, the hand itself is the object, and the middle is insisted on until something is found there.
+    The wall and the arm go on outside the ring, which marks them as background. Fingers do not, so they are known by
+    their colour.
     """
     x, y, radius = ring
-    patch = Patch(frame, (x - radius, y - radius, 2 * radius, 2 * radius), margin=_MARGIN, side=_SIDE)
-    reach = np.hypot(patch.across, patch.down)
-    core, nearness = reach < _CORE, np.exp(-((reach / (2 * _CORE)) ** 2))
-    outside = (reach > 1) | _holding_hand(patch.picture, reach)
-    for insistence in _INSISTENCE:
-        odds = cut_out(patch, outside, _CENTRE_ODDS - _ODDS_FALL * reach**2 + insistence * nearness)
-        odds = heaviest_part(odds, nearness)
-        if np.count_nonzero(odds[core] > 0) > 0.25 * np.count_nonzero(core):
-            return patch.frame_mask(without_small_holes(odds))
-    return patch.frame_mask(probability(10 * (_RIM - reach)))
+    window, cut = search(frame, Anchor(x, y, _ODDS, _REACH), [radius * share for share in _RADII], _SIZE_BONUS)
+    hand = _holding_hand(window, cut > 0.5)
+    if hand.any():
+        window.outside |= hand
+        cut = window.cut(like=cut)
+    return window.frame_mask(cut)
 
 
-def _holding_hand(picture: np.ndarray, reach: np.ndarray) -> np.ndarray:
-    """Skin that comes in from the rim; none if it fills the middle too, for then it is, or is like, the object."""
-    skin = cv2.inRange(cv2.cvtColor(picture, cv2.COLOR_BGR2YCrCb), np.array(_SKIN[0]), np.array(_SKIN[1]))
-    _, labels = cv2.connectedComponents(cv2.morphologyEx(skin, cv2.MORPH_OPEN, np.ones((5, 5), np.uint8)))
-    hand = np.isin(labels, labels[reach > _RIM]) & (labels > 0)
-    core = reach < _CORE
-    return hand if np.count_nonzero(hand & core) < 0.4 * np.count_nonzero(core) else np.zeros_like(hand)
+def _holding_hand(window: Window, found: np.ndarray) -> np.ndarray:
+    """Skin that comes in from the edge of `found`. None if it fills the middle: then the hand is the object."""
+    hue, saturation, value = cv2.split(cv2.cvtColor(window.patch.picture, cv2.COLOR_BGR2HSV))
+    # Light or dark, skin has one hue, between red and orange, and is neither grey nor vivid.
+    warm = ((hue <= 17) | (hue >= 177)) & (saturation > 40) & (value > 30)
+    block = np.ones((3, 3), np.uint8)
+    skin = cv2.morphologyEx((warm & (saturation < 175)).view(np.uint8), cv2.MORPH_OPEN, block)
+    labels = cv2.connectedComponents(skin)[1].astype(np.intp)
+    core = found & (window.reach < _CORE)
+    if _fills(warm, core):  # a pale side of an orange ball is no hand, so this one must go on beyond the object
+        reaching = np.bincount(labels.ravel(), ~found.ravel()) > 0.2 * np.bincount(labels.ravel())
+    else:
+        reaching = np.bincount(labels.ravel(), cv2.dilate((~found).view(np.uint8), block).ravel()) > 0
+    hand = reaching[labels] & (labels > 0)
+    return np.zeros_like(hand) if _fills(hand, core) else hand
+
+
+def _fills(pixels: np.ndarray, core: np.ndarray) -> bool:
+    return bool(np.count_nonzero(pixels & core) >= 0.35 * np.count_nonzero(core))

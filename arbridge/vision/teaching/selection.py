@@ -36,7 +36,7 @@ def select(
         solid = as_mask(np.asarray(mask), frame)
     bounds = cv2.boundingRect(solid)
     if min(bounds[2:]) < MIN_OBJECT_SIDE:
-        raise InputError(f"what is there is under {MIN_OBJECT_SIDE} px across: bring it closer to the camera")
+        raise InputError("no object stands out there: hold it closer, before a background of another colour")
     return as_box(bounds, frame), solid
 
 
