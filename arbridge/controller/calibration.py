@@ -18,6 +18,8 @@ _MAX_VIEWS = 50
 _MAX_DOUBT = 0.03
 """The focal length's standard error, as a share of it."""
 _MIN_TILT_SPREAD = np.radians(10)
+_MIN_PERSPECTIVE = 1.03
+"""The depth of a board's far corner over its near one's. Only perspective tells a long lens from a near board."""
 _MAX_RMS = 0.003
 """As a share of the picture's longer side."""
 _RADIAL_ONLY = cv2.CALIB_ZERO_TANGENT_DIST | cv2.CALIB_FIX_K3
@@ -84,7 +86,7 @@ def _solve(views: Sequence[np.ndarray], board: tuple[int, int], size: tuple[int,
     flags = _RADIAL_ONLY
     for _ in range(2):
         try:
-            rms, matrix, distortion, turns, _, deviations, _, errors = cv2.calibrateCameraExtended(
+            rms, matrix, distortion, turns, places, deviations, _, errors = cv2.calibrateCameraExtended(
                 [grid] * len(views), points, size, matrix, distortion, flags=flags
             )
         except cv2.error:
@@ -98,6 +100,8 @@ def _solve(views: Sequence[np.ndarray], board: tuple[int, int], size: tuple[int,
             break
         # Where no view reached, the polynomial has folded the picture over. With this k2 it cannot.
         distortion, flags = np.array([k1, k1 * k1, 0, 0, 0]), flags | cv2.CALIB_FIX_K2 | cv2.CALIB_USE_INTRINSIC_GUESS
-    normals = np.array([cv2.Rodrigues(turn)[0][:, 2] for turn in turns])
-    varied = abs(normals @ normals.T).min() < np.cos(_MIN_TILT_SPREAD)
+    axes = np.array([cv2.Rodrigues(turn)[0] for turn in turns])
+    depths = axes[:, 2] @ grid.T + np.array(places)[:, 2]
+    slanted = np.count_nonzero(depths.max(axis=1) > _MIN_PERSPECTIVE * depths.min(axis=1)) >= 2
+    varied = slanted and abs(axes[:, :, 2] @ axes[:, :, 2].T).min() < np.cos(_MIN_TILT_SPREAD)
     return _Solution(Calibration(lens, rms), errors.ravel(), bool(varied and deviations.flat[0] < _MAX_DOUBT * fx))

@@ -87,7 +87,7 @@ class Strokes:
         points = [point for point in self._path if point.time >= run[-1].since]
         first, last = points[0], points[-1]
         distance = math.hypot(*self._between(first.position, last.position))
-        for a, b in itertools.pairwise(points):
+        for a, b in [*itertools.pairwise(points), *zip(points, points[2:], strict=False)]:
             stride = math.hypot(*self._between(a.position, b.position))
             if b.time - a.time < _JUMP_SECONDS and stride > _JUMP_SHARE * distance:
                 return None

@@ -123,11 +123,12 @@ class CardFitter:
         return None
 
     def _evidence(self, match: _Match, turn: Vector) -> Evidence:
+        tilt = math.acos(min(cv2.Rodrigues(np.array(turn))[0][2, 2], 1.0))
         if not match.is_close:
-            return Evidence.WEAK
-        if cv2.Rodrigues(np.array(turn))[0][2, 2] > math.cos(_PROOF_TILT):
+            return Evidence.WEAK if tilt < _PROOF_TILT / 2 else Evidence.DOUBTFUL
+        if tilt < _PROOF_TILT:
             return Evidence.CLEAR
-        return Evidence.PROOF if self._levels[-1].side >= _PROOF_SIDE else Evidence.WEAK
+        return Evidence.PROOF if self._levels[-1].side >= _PROOF_SIDE else Evidence.DOUBTFUL
 
     def _guesses(self, pyramid: _Pyramid, seen: Observation) -> Iterator[np.ndarray]:
         """Starting points, the likeliest and cheapest first."""

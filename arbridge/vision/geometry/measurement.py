@@ -9,8 +9,10 @@ from arbridge.state import Axes, Vector
 class Evidence(Enum):
     """What a fit says about whether the object has that shape at all."""
 
+    DOUBTFUL = auto()
+    """Right if it has, but misleading if not."""
     WEAK = auto()
-    """Right if it has, but other shapes can fit as well by chance."""
+    """Other shapes can fit as well by chance, to no great harm."""
     CLEAR = auto()
     """A close fit, though of a view in which other shapes look the same."""
     PROOF = auto()

@@ -48,10 +48,10 @@ class _Shape:
             self._proven |= evidence == Evidence.PROOF and self._credit + _REWARD > _BELIEF
             self._credit = min(self._credit + _REWARD, _PROVEN_CREDIT if self._proven else _UNPROVEN_CREDIT)
         elif not (fit and self._proven):
-            self._credit, fit = max(self._credit - 1, 0), None
+            self._credit = max(self._credit - 1, 0)
         self.believed = self._credit > (0 if self.believed else _BELIEF)
         self._proven &= self.believed
-        return fit
+        return None if evidence == Evidence.DOUBTFUL and not self._proven else fit
 
 
 class Measurer:
