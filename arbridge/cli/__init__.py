@@ -12,6 +12,7 @@ from arbridge import __version__
 from arbridge.cli.calibrate import calibrate
 from arbridge.cli.cameras import cameras
 from arbridge.cli.doctor import doctor
+from arbridge.cli.install import install
 from arbridge.cli.interrupts import interruptible
 from arbridge.cli.kernels import compile_kernels
 from arbridge.cli.objects import objects
@@ -52,6 +53,7 @@ app.command()(calibrate)
 app.command()(cameras)
 app.command()(doctor)
 app.command("compile")(compile_kernels)
+app.command()(install)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -1,0 +1,1 @@
+"""Puts the engine clients into a game's project."""

@@ -1,0 +1,60 @@
+extends RefCounted
+## An [XRControllerTracker] that follows an object, for a stock [XRController3D].
+
+var _tracker := XRControllerTracker.new()
+var _object: ARBridgeObject
+var _held: Array[StringName] = []
+
+
+func _init(tracker_name: String) -> void:
+	_tracker.name = tracker_name
+	_tracker.description = "ARBridge object"
+	XRServer.add_tracker(_tracker)
+
+
+func remove() -> void:
+	follow(null, true)
+	XRServer.remove_tracker(_tracker)
+
+
+## Called each frame. [param object] may be null; [param fresh] says that a new state has come.
+func follow(object: ARBridgeObject, fresh: bool) -> void:
+	if object and not object.tracked:
+		object = null
+	if object != _object:
+		for button: StringName in _held.duplicate():
+			press(button, false)
+		_object = object
+		fresh = true
+		if not object:
+			_tracker.invalidate_pose(&"default")
+			_set_axes(Vector2.ZERO, 0.0, 0.0)
+	if not object:
+		return
+	var confidence := XRPose.XR_TRACKING_CONFIDENCE_HIGH
+	if object.state == ARBridgeObject.Presence.COASTING:
+		confidence = XRPose.XR_TRACKING_CONFIDENCE_LOW
+	var pose := Transform3D(Basis(object.rotation), object.position)
+	_tracker.set_pose(&"default", pose, object.velocity, object.angular_velocity, confidence)
+	if fresh:
+		_set_axes(object.stick, object.depth, object.twist)
+
+
+## A button that was never pressed is never set, since Godot would report that as a release.
+func press(button: StringName, down: bool) -> void:
+	if down == (button in _held):
+		return
+	if down:
+		_held.append(button)
+	else:
+		_held.erase(button)
+	_tracker.set_input(button, down)
+	if button == &"push":
+		_tracker.set_input(&"trigger", float(down))
+		_tracker.set_input(&"trigger_click", down)
+
+
+func _set_axes(stick: Vector2, depth: float, twist: float) -> void:
+	_tracker.set_input(&"primary", stick)
+	_tracker.set_input(&"depth", depth)
+	_tracker.set_input(&"twist", twist)

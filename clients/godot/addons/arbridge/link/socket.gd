@@ -1,0 +1,116 @@
+extends RefCounted
+## One attempt to reach the server: look up, connect, log in, then carry messages. It never waits.
+
+const Address := preload("address.gd")
+const Clock := preload("clock.gd")
+const Zmtp := preload("zmtp.gd")
+
+# Seconds. TCP's own retries are far slower than starting again.
+const _CONNECT_TIMEOUT := 0.5
+const _HANDSHAKE_TIMEOUT := 3.0
+const _MAX_UNSENT_BYTES := 4 * 1024 * 1024
+
+## Whether the handshake is over.
+var open := false
+## Whether this attempt has ended.
+var closed := false
+## Why it ended, if there is more to say than that no server answers.
+var problem := ""
+## Whether it ended because the login was refused.
+var refused := false
+
+var _port: int
+var _lookup := IP.RESOLVER_INVALID_ID
+var _tcp := StreamPeerTCP.new()
+var _reached := false
+var _zmtp: Zmtp
+var _deadline := INF
+
+
+func _init(address: Address) -> void:
+	var password := address.password()
+	_port = address.port
+	_zmtp = Zmtp.new(address.user(), password)
+	if password.is_empty():
+		closed = true
+	elif address.host.is_valid_ip_address():
+		_connect(address.host)
+	else:
+		_lookup = IP.resolve_hostname_queue_item(address.host, IP.TYPE_IPV4)
+
+
+## The messages that have arrived.
+func receive() -> Array[PackedByteArray]:
+	var messages: Array[PackedByteArray] = []
+	if _lookup != IP.RESOLVER_INVALID_ID:
+		_poll_lookup()
+	if closed or _lookup != IP.RESOLVER_INVALID_ID:
+		return messages
+	_tcp.poll()
+	var status := _tcp.get_status()
+	if status == StreamPeerTCP.STATUS_CONNECTED:
+		if not _reached:
+			_reached = true
+			_tcp.set_no_delay(true)
+			_deadline = Clock.now() + _HANDSHAKE_TIMEOUT
+		var waiting := 0 if _zmtp.backlogged else _tcp.get_available_bytes()
+		if waiting > 0 or _zmtp.backlogged:
+			messages = _zmtp.receive(_tcp.get_partial_data(waiting)[1] if waiting else PackedByteArray())
+			open = _zmtp.stage == Zmtp.Stage.OPEN
+			_deadline = Clock.now() + _HANDSHAKE_TIMEOUT
+			if _zmtp.error:
+				refused = _zmtp.refused
+				close(_zmtp.error)
+	elif status != StreamPeerTCP.STATUS_CONNECTING:
+		close()
+	if not open and not closed and Clock.now() > _deadline:
+		close("it does not answer" if _reached else "")
+	return messages
+
+
+## Queues a message for [method flush].
+func send(message: PackedByteArray) -> void:
+	_zmtp.send(message)
+
+
+## Writes as much as the system takes at once.
+func flush() -> void:
+	if _zmtp.outgoing.is_empty() or closed or not _reached:
+		return
+	var result := _tcp.put_partial_data(_zmtp.outgoing)
+	_zmtp.outgoing = _zmtp.outgoing.slice(result[1])
+	if result[0] != OK:
+		close()
+	elif _zmtp.outgoing.size() > _MAX_UNSENT_BYTES:
+		close("it has stopped reading")
+
+
+func close(reason := "") -> void:
+	problem = reason
+	closed = true
+	open = false
+	_tcp.disconnect_from_host()
+	_end_lookup()
+
+
+func _poll_lookup() -> void:
+	if IP.get_resolve_item_status(_lookup) == IP.RESOLVER_STATUS_WAITING:
+		return
+	var found := IP.get_resolve_item_addresses(_lookup)
+	_end_lookup()
+	if found.is_empty():
+		close("its name is unknown")
+	else:
+		_connect(found[0])
+
+
+func _end_lookup() -> void:
+	if _lookup != IP.RESOLVER_INVALID_ID:
+		IP.erase_resolve_item(_lookup)
+		_lookup = IP.RESOLVER_INVALID_ID
+
+
+func _connect(ip: String) -> void:
+	_deadline = Clock.now() + _CONNECT_TIMEOUT
+	if _tcp.connect_to_host(ip, _port) != OK:
+		close()

@@ -1,0 +1,127 @@
+extends RefCounted
+## A state message whose shape has been checked, so that nothing which reads it can fail.
+
+const MAX_OBJECTS := 32
+const MAX_PICTURE_SIDE := 8192
+## Floats in a record. A later minor version may add more.
+const RECORD_LENGTH := 34
+
+## What is wrong with the message; empty if nothing is.
+var error := ""
+var run: int
+var sequence: int
+var time: float
+var sent: float
+## Width, height, fx, fy, cx and cy.
+var lens: Array
+var mirrored: bool
+var frozen: bool
+var source: String
+## Empty, or [code]centre[/code], [code]radius[/code], [code]countdown[/code], [code]progress[/code]
+## and [code]advice[/code].
+var teaching := {}
+var names: Array
+var records: Array[PackedFloat32Array] = []
+## Empty, or a PackedByteArray for each name.
+var outlines: Array
+## Empty, or a PackedByteArray for each name.
+var masks: Array
+var masks_packed: bool
+var video := {}
+
+
+func _init(message: Dictionary) -> void:
+	if not _read_head(message):
+		error = "a state lacks its run, sequence, time or lens"
+	elif not _read_objects(message):
+		error = "a state's objects are malformed"
+	elif message.has("teaching") and not _read_teaching(message.teaching):
+		error = "a state's teaching is malformed"
+
+
+static func is_number(value: Variant) -> bool:
+	return (value is float or value is int) and absf(value) < 1e15
+
+
+static func are_numbers(values: Variant, count: int) -> bool:
+	if not (values is Array and values.size() >= count):
+		return false
+	for i in count:
+		var value: Variant = values[i]
+		if not ((value is float or value is int) and absf(value) < 1e15):
+			return false
+	return true
+
+
+func _read_head(message: Dictionary) -> bool:
+	var numbers := [message.get("run"), message.get("sequence"), message.get("time"), message.get("sent")]
+	if not are_numbers(numbers, 4) or not are_numbers(message.get("lens"), 6):
+		return false
+	run = numbers[0]
+	sequence = numbers[1]
+	time = numbers[2]
+	sent = numbers[3]
+	lens = message.lens
+	mirrored = is_same(message.get("mirrored"), true)
+	frozen = is_same(message.get("frozen"), true)
+	source = str(message.get("source", "ok"))
+	if message.get("video") is Dictionary:
+		video = message.video
+	return min(lens[0], lens[1], lens[2], lens[3]) >= 1 and maxf(lens[0], lens[1]) <= MAX_PICTURE_SIDE
+
+
+func _read_objects(message: Dictionary) -> bool:
+	if not (message.get("names") is Array and message.get("records") is PackedByteArray):
+		return false
+	names = message.names
+	var count := names.size()
+	if count == 0:
+		return true
+	var bytes: PackedByteArray = message.records
+	if count > MAX_OBJECTS or bytes.size() % (4 * count) or bytes.size() < 4 * RECORD_LENGTH * count:
+		return false
+	@warning_ignore("integer_division")
+	var stride := bytes.size() / count
+	for i in count:
+		var record := bytes.slice(i * stride, i * stride + 4 * RECORD_LENGTH).to_float32_array()
+		var total := 0.0
+		for value in record:
+			total += value * value
+		# NaN fails this too.
+		if not (total < 1e24 and names[i] is String and names.find(names[i]) == i):
+			return false
+		records.append(record)
+	if message.has("outlines"):
+		if not _are_blocks(message.outlines):
+			return false
+		outlines = message.outlines
+	if message.has("masks"):
+		if not _are_blocks(message.masks):
+			return false
+		masks = message.masks
+		masks_packed = str(message.get("packing")) == "zlib"
+	return true
+
+
+func _are_blocks(blocks: Variant) -> bool:
+	if not (blocks is Array and blocks.size() == names.size()):
+		return false
+	for block: Variant in blocks:
+		if typeof(block) != TYPE_PACKED_BYTE_ARRAY:
+			return false
+	return true
+
+
+func _read_teaching(map: Variant) -> bool:
+	if not (map is Dictionary and are_numbers(map.get("ring"), 3)):
+		return false
+	if not are_numbers([map.get("countdown"), map.get("progress")], 2):
+		return false
+	teaching = {
+		"centre": Vector2(map.ring[0], map.ring[1]),
+		"radius": float(map.ring[2]),
+		"countdown": float(map.countdown),
+		"progress": clampf(map.progress, 0.0, 1.0),
+		"advice": str(map.get("advice", "")),
+	}
+	return true

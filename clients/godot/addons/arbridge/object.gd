@@ -1,0 +1,236 @@
+class_name ARBridgeObject
+extends RefCounted
+## One real object, as a controller. Get it from [method ARBridgeClient.find].
+##
+## It updates itself at the start of each frame and outlives reconnections, so it can be kept.
+## Use [member position] and [member rotation] for input. To draw over the camera picture use
+## [member picture_position], [member box], [member outline] and [member mask_texture], which belong
+## to that picture. Space is in metres: x right, y up, the camera looking along −z.
+
+## It has come into sight.
+signal found
+## It has gone out of sight, or the server has gone.
+signal lost
+## A gesture has begun. [param button] is one of [constant BUTTONS].
+signal button_pressed(button: StringName)
+## A gesture has ended.
+signal button_released(button: StringName)
+
+## [constant COASTING] is briefly hidden, with a predicted pose.
+enum Presence { LOST, COASTING, TRACKED }
+## Which rotation is really observed: none for a plain ball, all for a flat printed thing.
+enum Axes { NONE, ROLL, ALL }
+
+const Shapes := preload("link/shapes.gd")
+const State := preload("link/state.gd")
+
+## The gestures.
+const BUTTONS: Array[StringName] = [
+	&"push", &"flick_left", &"flick_right", &"flick_up", &"flick_down", &"shake", &"dwell"
+]
+## Seconds. Past this a hand has changed course, and a stalled stream must not fling the object away.
+const MAX_EXTRAPOLATION := 0.1
+## Presses and releases of one button that are made up for after a stall. An even number.
+const MAX_EDGES := 512
+const _COUNTERS_AT := 27
+
+## The name under which it was taught.
+var name: String
+## Whether it is in sight.
+var state := Presence.LOST
+## True unless it is lost.
+var tracked := false
+## In metres: extrapolated to this frame, and in the play space once aligned.
+var position := Vector3.ZERO
+## Extrapolated and aligned like [member position]. See [member axes].
+var rotation := Quaternion.IDENTITY
+## Metres a second, in the same space as [member position].
+var velocity := Vector3.ZERO
+## Axis times radians a second, in the same space as [member position].
+var angular_velocity := Vector3.ZERO
+## As in the camera picture: in the camera's space, not extrapolated.
+var picture_position := Vector3.ZERO
+## As in the camera picture.
+var picture_rotation := Quaternion.IDENTITY
+## Metres a second, in the camera's space.
+var picture_velocity := Vector3.ZERO
+## Axis times radians a second, in the camera's space.
+var picture_spin := Vector3.ZERO
+## Right and up from the rest point, within the unit circle.
+var stick := Vector2.ZERO
+## −1 to 1, positive towards the camera.
+var depth := 0.0
+## −1 to 1, positive anticlockwise.
+var twist := 0.0
+## The joypad device that it drives or last drove; −1 if none.
+var joypad := -1
+
+## [member position] and [member rotation] together.
+var transform: Transform3D:
+	get:
+		return Transform3D(Basis(rotation), position)
+## 0 to 1.
+var confidence: float:
+	get:
+		return _record[1]
+## In pixels of the picture; the last known while lost.
+var box: Rect2:
+	get:
+		return Rect2(_record[2], _record[3], _record[4], _record[5])
+## Radians anticlockwise in the picture since it was taught, unwrapped.
+var angle: float:
+	get:
+		return _record[19]
+## The longer side of the taught box, in metres.
+var size: float:
+	get:
+		return _record[20]
+## Which part of [member rotation] is really observed.
+var axes: Axes:
+	get:
+		return clampi(int(_record[21]), Axes.NONE, Axes.ALL) as Axes
+## How often it has been found again. When this changes the pose has jumped: do not smooth across it.
+var finds: int:
+	get:
+		return int(_record[26])
+## A polygon in pixels of the picture. Empty unless in sight and asked for with
+## [method ARBridgeClient.request].
+var outline: PackedVector2Array:
+	get:
+		if _outline_block:
+			_outline = Shapes.outline(_outline_block)
+			_outline_block = PackedByteArray()
+		return _outline if tracked else PackedVector2Array()
+## White on the object, to be stretched over [member mask_rect]. Null unless requested and in sight.
+var mask: Image:
+	get:
+		if _mask_due:
+			_mask_due = false
+			_mask = Shapes.mask(_mask_block, _mask_packed)
+		return _mask if tracked else null
+## [member mask] as a texture, or null.
+var mask_texture: Texture2D:
+	get:
+		if mask and _mask != _uploaded:
+			_uploaded = _mask
+			if Vector2i(_texture.get_size()) == _mask.get_size():
+				_texture.update(_mask)
+			else:
+				_texture.set_image(_mask)
+		return _texture if mask else null
+## The pixels of the picture that [member mask] covers.
+var mask_rect: Rect2:
+	get:
+		return Shapes.mask_rect(_mask_block)
+
+var _record: PackedFloat32Array
+var _run := -1
+var _counters := PackedFloat32Array()
+var _held := 0
+var _announced := false
+var _outline_block: PackedByteArray
+var _outline: PackedVector2Array
+var _mask_block: PackedByteArray
+var _mask_packed := false
+var _mask_due := false
+var _mask: Image
+var _uploaded: Image
+var _texture := ImageTexture.new()
+
+
+func _init(object_name: String) -> void:
+	name = object_name
+	_record.resize(State.RECORD_LENGTH)
+	_record.fill(0.0)
+
+
+## Whether one of [constant BUTTONS] is held.
+func is_pressed(button: StringName) -> bool:
+	return button in BUTTONS and _held & (1 << BUTTONS.find(button)) != 0
+
+
+# The rest is for ARBridgeClient alone.
+
+
+func _read(message: State, index: int) -> void:
+	var record := message.records[index]
+	_record = record
+	state = clampi(int(record[0]), Presence.LOST, Presence.TRACKED) as Presence
+	tracked = state != Presence.LOST
+	picture_position = Vector3(record[6], record[7], record[8])
+	var turn := Quaternion(record[9], record[10], record[11], record[12])
+	picture_rotation = turn.normalized() if turn.length_squared() > 0.5 else Quaternion.IDENTITY
+	picture_velocity = Vector3(record[13], record[14], record[15])
+	picture_spin = Vector3(record[16], record[17], record[18])
+	stick = Vector2(record[22], record[23])
+	depth = record[24]
+	twist = record[25]
+	_outline_block = message.outlines[index] if message.outlines else PackedByteArray()
+	_outline = PackedVector2Array()
+	_mask_block = message.masks[index] if message.masks else PackedByteArray()
+	_mask_packed = message.masks_packed
+	_mask_due = true
+
+
+func _advance(seconds: float, alignment: ARBridgeAlignment) -> void:
+	velocity = picture_velocity
+	angular_velocity = picture_spin
+	position = picture_position
+	rotation = picture_rotation
+	if tracked:
+		position += velocity * seconds
+		var speed := picture_spin.length()
+		if speed > 1e-6:
+			rotation = Quaternion(picture_spin / speed, speed * seconds) * rotation
+	if alignment:
+		position = alignment.apply_to_point(position)
+		rotation = alignment.apply_to_rotation(rotation)
+		velocity = alignment.apply_to_vector(velocity)
+		angular_velocity = alignment.apply_to_spin(angular_velocity)
+
+
+# Raises the signals, once every object of the state has been read.
+func _announce(run: int) -> void:
+	if tracked and not _announced:
+		_announced = true
+		found.emit()
+	var counters := _record.slice(_COUNTERS_AT)
+	if counters != _counters or run != _run:
+		var before := _counters
+		var continues := run == _run
+		_counters = counters
+		_run = run
+		for i in before.size():
+			continues = continues and counters[i] >= before[i]
+		for i in before.size():
+			if not continues:
+				_hold(i, false)
+				continue
+			var last := int(counters[i])
+			for edge in range(maxi(int(before[i]), last - MAX_EDGES), last):
+				_hold(i, edge % 2 == 0)
+	if not tracked:
+		_lose()
+
+
+# The counters stay, so that presses made while the link was down are raised when it is back.
+func _lose() -> void:
+	state = Presence.LOST
+	tracked = false
+	stick = Vector2.ZERO
+	depth = 0.0
+	twist = 0.0
+	picture_velocity = Vector3.ZERO
+	picture_spin = Vector3.ZERO
+	if _held:
+		for i in BUTTONS.size():
+			_hold(i, false)
+	if _announced:
+		_announced = false
+		lost.emit()
+
+
+func _hold(index: int, down: bool) -> void:
+	if down != (_held & (1 << index) != 0):
+		_held ^= 1 << index
+		(button_pressed if down else button_released).emit(BUTTONS[index])
