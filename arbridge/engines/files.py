@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import hashlib
 import json
+import os
 import shutil
 from pathlib import Path
 
 from arbridge.errors import InputError
-from arbridge.store.files import replacing
 
 RECEIPT = ".arbridge-install.json"
 """The digest of each file as it was installed. Both engines ignore a name that starts with a dot."""
@@ -43,11 +43,16 @@ def copy_client(source: Path, target: Path, *, replace: bool) -> bool:
 
 def write_file(path: Path, data: bytes) -> None:
     """Wholly or not at all, with the permissions that the file had or that any new file gets."""
-    with replacing(path) as draft:
-        draft.unlink()
+    target = path.resolve()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
+    try:
         draft.write_bytes(data)
-        if path.exists():
-            shutil.copymode(path, draft)
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def _digests(folder: Path) -> dict[str, str]:
