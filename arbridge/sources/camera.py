@@ -24,6 +24,8 @@ SLOW = 0.75
 """A camera that delivers less than this share of its nominal rate is being held back by something."""
 _TRIES = 5
 """Cameras fail a read now and then, above all as they start."""
+_QUEUED = 4
+"""Frames that may have waited in the driver since the camera was opened, before its exposure had settled."""
 _OLDEST_STAMP = 0.5
 _TIMED_FRAMES = (15, 75)
 
@@ -113,6 +115,8 @@ class Camera(Source):
         connection, self._unread = self._unread, None
         connection = connection or self._connect(find_again(self._device, self._listed))[0]
         with connection.undo:
+            for _ in range(_QUEUED):
+                connection.capture.grab()
             index, origin, captured, timed_from = 0, 0.0, 0.0, 0.0
             while picture := _read(connection.capture, connection.backend):
                 captured = max(picture[1], captured + 1e-6)

@@ -7,7 +7,7 @@ and prints nothing.
 import re
 import time
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import IO
 
@@ -32,37 +32,55 @@ warnings.filterwarnings("ignore", module=r"PIL\.")
 
 def read_image(path: Path) -> np.ndarray:
     """The picture in a file as upright BGR uint8, whatever its depth, channels and EXIF rotation."""
+    return _as_bgr(open_image(path))
+
+
+def decode_image(file: IO[bytes], name: str, formats: Sequence[str] = _FORMATS) -> np.ndarray:
+    """As `read_image`, from an open file that errors call `name`."""
+    return _as_bgr(_load(file, name, formats))
+
+
+def open_image(path: Path) -> Image.Image:
+    """The picture in a file, loaded and upright, with its own depth, palette and alpha."""
     try:
         with path.open("rb") as file:
-            return decode_image(file, str(path))
+            return _load(file, str(path), _FORMATS)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
 
 
-def decode_image(file: IO[bytes], name: str, formats: Sequence[str] = _FORMATS) -> np.ndarray:
+def _load(file: IO[bytes], name: str, formats: Sequence[str]) -> Image.Image:
     try:
         image = Image.open(file, formats=tuple(formats))
         check_size(name, *image.size)
+        image.load()
         ImageOps.exif_transpose(image, in_place=True)
-        if white := _DEEP_WHITE.get(image.mode[0]):
-            grey = cv2.convertScaleAbs(np.asarray(image, np.float32), alpha=255 / white)
-            return cv2.cvtColor(grey, cv2.COLOR_GRAY2BGR)
-        return cv2.cvtColor(np.asarray(image if image.mode == "RGB" else image.convert("RGB")), cv2.COLOR_RGB2BGR)
     except InputError:
         raise
     except Image.DecompressionBombError:
         raise InputError(f"{name} is too large to be a frame") from None
     except Exception:  # each of Pillow's decoders has its own ways to fail
         raise InputError(f"{name} is damaged, cut short or not a picture") from None
+    return image
 
 
-def list_images(folder: Path) -> list[Path]:
-    """The pictures in a folder in natural order (2 before 10), without hidden files and other strays."""
+def _as_bgr(image: Image.Image) -> np.ndarray:
+    if white := _DEEP_WHITE.get(image.mode[0]):
+        return cv2.cvtColor(cv2.convertScaleAbs(np.asarray(image, np.float32), alpha=255 / white), cv2.COLOR_GRAY2BGR)
+    return cv2.cvtColor(np.asarray(image if image.mode == "RGB" else image.convert("RGB")), cv2.COLOR_RGB2BGR)
+
+
+def list_images(folder: Path, also: Iterable[str] = ()) -> list[Path]:
+    """The pictures in a folder in natural order (2 before 10), without hidden files and other strays.
+
+    `also` names further suffixes, in lower case.
+    """
+    suffixes = IMAGE_SUFFIXES.union(also)
     try:
         paths = [
             path
             for path in folder.iterdir()
-            if path.suffix.lower() in IMAGE_SUFFIXES and not path.name.startswith(".") and not path.is_dir()
+            if path.suffix.lower() in suffixes and not path.name.startswith(".") and not path.is_dir()
         ]
     except OSError as error:
         raise InputError(f"cannot read {folder}: {error.strerror}") from None

@@ -161,6 +161,13 @@ def test_frames_do_not_age_behind_a_slow_tracker(plug_in, platform):
             assert frame.time - before.time == pytest.approx(frame.captured - before.captured)
 
 
+def test_the_first_frame_is_not_one_that_waited_since_opening(plug_in):
+    plug_in("win32", FakeCamera(pace=30))
+    with open_source(camera=0, mode=SMALL) as source:
+        time.sleep(0.21)
+        assert next(source.frames()).pixels[1, 0, 0] >= 6
+
+
 def test_the_driver_s_own_stamp_is_used_on_linux(plug_in):
     plug_in("linux", FakeCamera(pace=50))
     with open_source(camera=0, mode=SMALL) as source:
