@@ -114,7 +114,8 @@ class Controller:
             motion = self._motion = Motion(reading)
             self._following = True
         position = motion.translation(size)[0]
-        self._gestures.update(self._time, position, reading.depth_noise * depth * size, self.settings)
+        depth_noise = reading.depth_noise * motion.depth_roughness * -position[2]
+        self._gestures.update(self._time, position, depth_noise, self.settings)
         self._rest = self._rest or (*motion.translation(1.0)[0], motion.roll)
 
     def _state(self, seen: Observation) -> ObjectState:

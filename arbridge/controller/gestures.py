@@ -8,7 +8,7 @@ from arbridge.state import BUTTONS, Vector
 
 _PULSE_SECONDS = 0.1
 """How long a push or flick holds its button."""
-_SLOWEST_PACE = 0.165
+_FLICK_PACE, _PUSH_PACE = 0.165, 0.148
 """Seconds. A stroke that takes longer is aiming, however fast."""
 _PUSH_CONE = math.tan(math.radians(30))
 _SHAKE_STROKES = 4
@@ -20,7 +20,7 @@ _RECOIL_SECONDS = 0.35
 """For this long after a gesture, a stroke the other way is the hand coming back."""
 _ACROSS_BASELINE, _DEPTH_BASELINE = 0.012, 0.06
 """Seconds over which speed is measured; depth is the noisier."""
-_NOISE_MARGIN = 8.0
+_NOISE_MARGIN = 6.0
 """A push must be this many standard deviations of the depth long."""
 
 
@@ -110,12 +110,12 @@ def _is_push(stroke: Stroke, position: Vector, shortest: float) -> bool:
     right, up, towards = stroke.travel
     x, y, z = position
     aside = min(math.hypot(right, up), math.hypot(right - towards * x / z, up - towards * y / z))
-    return towards >= max(shortest, aside / _PUSH_CONE) and stroke.pace <= _SLOWEST_PACE
+    return towards >= max(shortest, aside / _PUSH_CONE) and stroke.pace <= _PUSH_PACE
 
 
 def _is_flick(stroke: Stroke, settings: Settings) -> bool:
     strong = stroke.distance >= settings.flick_distance and stroke.peak >= settings.flick_speed
-    return strong and stroke.pace <= _SLOWEST_PACE
+    return strong and stroke.pace <= _FLICK_PACE
 
 
 def _opposed(a: Stroke, b: Stroke) -> bool:

@@ -11,6 +11,8 @@ _BRISK_SPEED = 1.0
 """Metres a second."""
 _BRISK_TURN = 4.0
 """Radians a second."""
+_MAX_LOG_DEPTH = 12.0
+"""Beyond any real depth. It keeps what a wild velocity predicts finite."""
 _INSTANT = 1e-4
 
 
@@ -27,14 +29,18 @@ class Motion:
     def roll(self) -> float:
         return self._roll.value[0]
 
+    @property
+    def depth_roughness(self) -> float:
+        return self._depth.roughness
+
     def update(self, reading: Reading, step: float, size: float, smoothing: float) -> None:
         brisk = _BRISK_SPEED / (size * math.exp(reading.log_depth))
-        self._direction.update(reading[0:2], reading.direction_noise * smoothing, step, brisk)
-        self._depth.update(reading[2:3], reading.depth_noise * smoothing, step, brisk)
+        self._direction.update(reading[0:2], reading.direction_noise, step, brisk, smoothing)
+        self._depth.update(reading[2:3], reading.depth_noise, step, brisk, smoothing)
         if reading.roll or self.roll:
-            self._roll.update(reading[3:4], reading.roll_noise * smoothing, step, _BRISK_TURN)
+            self._roll.update(reading[3:4], reading.roll_noise, step, _BRISK_TURN, smoothing)
         if reading.tilt_x or self._tilt.value[0]:
-            self._tilt.update(reading[4:6], reading.tilt_noise * smoothing, step, _BRISK_TURN)
+            self._tilt.update(reading[4:6], reading.tilt_noise, step, _BRISK_TURN, smoothing)
 
     def coast(self, step: float) -> None:
         for part in (self._direction, self._depth, self._roll, self._tilt):
@@ -43,7 +49,7 @@ class Motion:
     def translation(self, size: float) -> tuple[Vector, Vector]:
         """Position and velocity."""
         (right, up), (rightward, upward) = self._direction.value, self._direction.rate
-        depth = size * math.exp(self._depth.value[0])
+        depth = size * math.exp(min(max(self._depth.value[0], -_MAX_LOG_DEPTH), _MAX_LOG_DEPTH))
         away = depth * self._depth.rate[0]
         return (right * depth, up * depth, -depth), (
             rightward * depth + right * away,

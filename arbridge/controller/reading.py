@@ -14,9 +14,9 @@ if TYPE_CHECKING:
     from arbridge.vision.observation import Observation
 
 # How much a tracker's observation wavers from frame to frame: in spans, in spans, in radians.
-_BOX_CENTRE_NOISE = 0.006
-_BOX_SPAN_NOISE = 0.012
-_BOX_ANGLE_NOISE = 0.02
+_BOX_CENTRE_NOISE = 0.004
+_BOX_SPAN_NOISE = 0.007
+_BOX_ANGLE_NOISE = 0.01
 _BRIEF_SECONDS = 0.15
 """A gap in the fits that is over before the box can have strayed."""
 _LEARN_SECONDS = 0.1

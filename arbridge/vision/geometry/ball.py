@@ -25,6 +25,7 @@ _PROOF_SCORE = 0.38
 """The score is the share of the rim that supports a fit, less its roughness. Faces, mugs and toys stay below this."""
 _RADII = (0.5, 0.5, 0.38, 0.62)
 """In spans: tried in turn when the last fit is no guide, since a box may be drawn loose or tight."""
+_MAX_LEAP = 0.06
 _MAX_LOPSIDEDNESS = 0.66
 """Half a rim has 0.64."""
 
@@ -48,6 +49,7 @@ class BallFitter:
         self._guess = 0.0, 0.0, 0.5
         """The rim's middle from the tracker's, and its radius, in spans."""
         self._misses = 0
+        self._is_following = False
 
     def fit(self, frame: np.ndarray, seen: Observation, lens: Lens) -> Fit | None:
         (centre_x, centre_y), span = seen.centre, seen.span
@@ -58,11 +60,16 @@ class BallFitter:
             rim = self._rim(frame, lens, rim.x, rim.y, rim.radius)  # some of the rim lay outside the band
         if rim:
             dx, dy, share = (rim.x - centre_x) / span, (rim.y - centre_y) / span, rim.radius / span
-        if not (rim and math.hypot(dx, dy) < 0.4 and 0.28 < share < 0.8):
+        if not (rim and self._is_plausible(rim.fit, math.hypot(dx, dy), share)):
             self._misses += 1
             return None
-        self._guess, self._misses = (dx, dy, share), 0
+        self._guess, self._misses, self._is_following = (dx, dy, share), 0, True
         return rim.fit
+
+    def _is_plausible(self, fit: Fit, offset: float, share: float) -> bool:
+        """Whether the rim is the tracked object's. A weak one must also not have leapt, as it does onto a pattern."""
+        leapt = self._is_following and self._misses < 3 and abs(share / self._guess[2] - 1) > _MAX_LEAP
+        return offset < 0.4 and 0.28 < share < 0.8 and not (leapt and fit.evidence != Evidence.PROOF)
 
     def _rim(self, frame: np.ndarray, lens: Lens, x: float, y: float, radius: float) -> _Rim | None:
         """The rim near an ellipse whose shorter radius is `radius`."""
@@ -89,7 +96,7 @@ class BallFitter:
         ):
             return None
         reach = 0.5 / math.sqrt(tangent2)  # m is the axis over a cosine, and the distance half a diameter over the sine
-        noise = 0.01 + 1.5 * spread * focal / math.sqrt(count) / (1 - lopsided)
+        noise = 0.01 + 1.5 * spread * focal / math.sqrt(count) / (1 - lopsided) * max(_PROOF_SCORE / score, 1) ** 2
         was_right, was_up = ray(lens, x, y)
         return _Rim(
             Fit(
