@@ -6,6 +6,7 @@ from pathlib import Path
 
 from arbridge.errors import InputError
 from arbridge.sources.backends import CameraMode
+from arbridge.sources.containers import is_cut_short
 from arbridge.sources.images import IMAGE_SUFFIXES, Images
 from arbridge.sources.recording import Recording
 from arbridge.sources.records import MAGIC, SUFFIX
@@ -53,4 +54,5 @@ def _open_path(path: Path) -> Source:
         return Recording(path)
     if path.suffix.lower() in IMAGE_SUFFIXES:
         return Images(path)
-    return Video(str(path.absolute()), str(path))  # FFmpeg would read the relative "take:1.mp4" as a protocol
+    # Absolute, because FFmpeg would read "take:1.mp4" as a protocol.
+    return Video(str(path.absolute()), str(path), cut_short=is_cut_short(path))

@@ -17,8 +17,6 @@ _DAMAGED_PACKETS = 64
 """OpenCV reports a packet that fails to decode just as it does the end, so this many in a row are the end."""
 _TIMED_OUT = 1.0
 """A failure that took this many seconds is a silent network, not a damaged packet."""
-_WHOLE = 0.9
-"""Whole files claim a little more than they hold, where the sound runs on or the start was trimmed."""
 _TEXT_CODECS = ("ansi", "bint", "xbin", "idf")
 """FFmpeg will draw a text file as a film of a terminal."""
 
@@ -29,10 +27,10 @@ class Video(Source):
     _PARAMETERS: tuple[int, ...] = ()
     _UNREADABLE = "{} is damaged, cut short or not a video"
 
-    def __init__(self, target: str, name: str) -> None:
+    def __init__(self, target: str, name: str, *, cut_short: bool = False) -> None:
         if re.search("[\ud800-\udfff]", target):  # bytes that Python could not decode crash OpenCV
             raise InputError(f"cannot open {name}: its full name is not valid UTF-8")
-        self.name, self._target = name, target
+        self.name, self._target, self._cut_short = name, target, cut_short
         capture = self._open()
         self._unread: cv2.VideoCapture | None = capture
         self.size = int(capture.get(cv2.CAP_PROP_FRAME_WIDTH)), int(capture.get(cv2.CAP_PROP_FRAME_HEIGHT))
@@ -80,8 +78,8 @@ class Video(Source):
             capture.release()
         if index == 0:
             raise InputError(self._UNREADABLE.format(self.name))
-        if self.length and max(index, moment * self.rate + 1) < _WHOLE * self.length - 1:
-            self._warn_once(f"{self.name} seems cut short: it holds {index} of the {self.length} frames that it claims")
+        if self._cut_short:
+            self._warn_once(f"{self.name} was cut short after {index} frames")
 
 
 def _grab(capture: cv2.VideoCapture) -> bool:

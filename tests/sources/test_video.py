@@ -9,6 +9,7 @@ from PIL import Image
 
 from arbridge.errors import InputError
 from arbridge.sources import open_source
+from arbridge.sources.containers import is_cut_short
 from tests.sources.helpers import SIZE, number_of, numbered, rising, write_video
 
 
@@ -111,15 +112,24 @@ def test_a_pipe_is_refused_without_waiting(tmp_path):
         open_source(tmp_path / "pipe")
 
 
-def test_a_cut_video_plays_up_to_the_cut_and_says_so_once(tmp_path, caplog, capfd):
+@pytest.mark.parametrize("suffix", [".avi", ".mkv"])
+def test_a_cut_video_plays_up_to_the_cut_and_says_so_once(tmp_path, caplog, capfd, suffix):
     noise = np.random.default_rng(0).integers(0, 255, (40, 48, 64, 3), np.uint8)
-    path = write_video(tmp_path / "cut.avi", noise, codec="MJPG")
+    path = write_video(tmp_path / f"cut{suffix}", noise, codec="MJPG")
+    assert not is_cut_short(path)
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
     with open_source(path) as source:
         assert 15 < len(list(source.frames())) == len(list(source.frames())) < 22
     assert len(caplog.messages) == 1
     assert "cut short" in caplog.messages[0]
     assert "mjpeg" not in capfd.readouterr().err
+
+
+def test_an_mp4_is_cut_short_if_one_byte_is_missing_but_not_if_some_are_added(clip):
+    whole = clip.read_bytes()
+    for content, cut in [(whole, False), (whole + b"a phone's own trailer", False), (whole[:-1], True)]:
+        clip.write_bytes(content)
+        assert is_cut_short(clip) == cut
 
 
 def test_a_damaged_frame_does_not_end_the_video(tmp_path):
