@@ -7,15 +7,15 @@ import cv2
 
 # Media Foundation otherwise spends many seconds opening some cameras.
 os.environ.setdefault("OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS", "0")
+# FFmpeg is silenced here, not on opening: OpenCV reads these once, when anything first reads or writes a video.
+os.environ["OPENCV_FFMPEG_LOGLEVEL"] = "-8"
+os.environ.pop("OPENCV_FFMPEG_DEBUG", None)
 
 _OPENCV_SILENT = 0
-_FFMPEG_QUIET = "-8"
 
 
 def open_capture(target: str | int, backend: int, parameters: Sequence[int] = ()) -> cv2.VideoCapture:
     """Open a file, URL or camera with OpenCV and FFmpeg silenced: they print whole URLs, passwords included."""
-    os.environ["OPENCV_FFMPEG_LOGLEVEL"] = _FFMPEG_QUIET
-    os.environ.pop("OPENCV_FFMPEG_DEBUG", None)
     getattr(cv2.utils, "logging", cv2).setLogLevel(_OPENCV_SILENT)  # it moved between OpenCV versions
     return cv2.VideoCapture(target, backend, list(parameters)) if parameters else cv2.VideoCapture(target, backend)
 
