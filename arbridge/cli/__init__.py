@@ -4,6 +4,8 @@ import os
 import re
 import sys
 from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -12,11 +14,12 @@ from arbridge import __version__
 from arbridge.cli.calibrate import calibrate
 from arbridge.cli.cameras import cameras
 from arbridge.cli.doctor import doctor
+from arbridge.cli.game import tied_to_game
 from arbridge.cli.install import install
 from arbridge.cli.interrupts import interruptible
 from arbridge.cli.kernels import compile_kernels
 from arbridge.cli.objects import objects
-from arbridge.cli.output import logging_to_terminal, say
+from arbridge.cli.output import logging_to_terminal, report, say_failure
 from arbridge.cli.serve import serve
 from arbridge.cli.track import track
 from arbridge.errors import ArbridgeError
@@ -37,12 +40,21 @@ app = typer.Typer(add_completion=False, rich_markup_mode=None, context_settings=
 
 @app.callback(invoke_without_command=True)
 def _overview(
-    context: typer.Context, version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+    parent: Annotated[
+        int | None, typer.Option(metavar="PID", min=1, max=2**31 - 1, help="For games: stop when this process ends.")
+    ] = None,
+    status: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="For games: report to this empty file; stop when it is deleted.")
+    ] = None,
 ) -> None:
     """Any object in front of a webcam becomes a game controller. Try: arbridge serve --demo"""
     if version or context.invoked_subcommand is None:
         print(f"arbridge {__version__}" if version else context.get_help())
         raise typer.Exit
+    if parent or status:
+        context.obj.enter_context(tied_to_game(parent, status))
 
 
 # The commands, in the order in which `--help` lists them.
@@ -62,9 +74,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.environ.setdefault(name, value)
     if hasattr(sys.stdout, "reconfigure"):  # a name that the terminal cannot show must not end the command
         sys.stdout.reconfigure(errors="backslashreplace")
+    with ExitStack() as until_exit:
+        return _run(arguments, until_exit)
+
+
+def _run(arguments: Sequence[str] | None, until_exit: ExitStack) -> int:
     try:
         with interruptible(), logging_to_terminal():
-            return typer.main.get_command(app).main(arguments, "arbridge", standalone_mode=False) or 0
+            return typer.main.get_command(app).main(arguments, "arbridge", standalone_mode=False, obj=until_exit) or 0
     except typer.TyperException as error:
         return _fail(_URL_TAIL.sub("…", error.format_message()), error.exit_code)
     except (KeyboardInterrupt, typer.Abort):
@@ -73,8 +90,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _fail(str(error))
     except OSError as error:
         return _fail(f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error))
+    except Exception as error:
+        report("error", f"arbridge crashed ({type(error).__name__})")  # a library's own words may hold a URL
+        raise
 
 
 def _fail(message: str, code: int = 1) -> int:
-    say(f"arbridge: {message}")
+    say_failure(message)
     return code

@@ -11,7 +11,7 @@ import typer
 
 from arbridge.cli.kernels import load_kernels
 from arbridge.cli.options import Fov, Method, Mirror, Sizes, parse_boxes, parse_resolution, parse_sizes
-from arbridge.cli.output import say
+from arbridge.cli.output import report, say
 from arbridge.cli.status import status_line
 from arbridge.errors import InputError
 from arbridge.ipc.protocol import DEFAULT_PORT
@@ -141,6 +141,7 @@ def _announce(server: Server, source: Source) -> None:
     from arbridge.ipc.credentials import lan_addresses
 
     print(f"Listening on tcp://127.0.0.1:{server.port}", flush=True)
+    report("port", server.port)
     if server.pairing_code:
         addresses = " or ".join(f"tcp://{address}:{server.port}" for address in lan_addresses() or ["THIS-MACHINE"])
         print(f"Pair at {addresses} with the code {server.pairing_code}", flush=True)
