@@ -26,7 +26,9 @@ VERSION = 1
 SUFFIX = ".arobjects"
 
 _MANIFEST = "manifest.json"
-_MAX_MANIFEST_BYTES = 1 << 20
+_MAX_MANIFEST_BYTES = 4 << 20
+_DIRECTORY_ENTRY = b"PK\1\2"
+_MAX_MEMBERS = MAX_STORED_OBJECTS * (2 * MAX_VIEWS + 1) + 1000
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError),  # the zip; JSON nested too deep
     *(LookupError, TypeError, ValueError, OverflowError),  # what it holds
@@ -84,6 +86,8 @@ def decode(data: bytes, source: str) -> list[StoredObject]:
     if len(data) > MAX_OBJECT_FILE_BYTES:
         raise InputError(f"{source} is larger than the {MAX_OBJECT_FILE_BYTES >> 20} MB that a file of objects may be")
     try:
+        if data.count(_DIRECTORY_ENTRY) > _MAX_MEMBERS:  # zipfile would hold ten times their bytes
+            raise ValueError("it has too many members")
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             _check_unpacked_size(archive)
             return [_get(archive, str(number), entry) for number, entry in enumerate(_entries(archive))]

@@ -78,7 +78,7 @@ class ObjectStore:
 
     def _files(self) -> dict[Path, list[StoredObject]]:
         read = {}
-        for path in sorted(self.folder.glob("*" + archive.SUFFIX)):
+        for path in sorted(self.folder.glob("[!.]*" + archive.SUFFIX)):
             try:
                 status = path.stat()
             except OSError:  # removed since it was listed

@@ -1,0 +1,83 @@
+"""The real window, under a virtual display, with a real pointer and keyboard."""
+
+import os
+import re
+import sys
+
+import cv2
+import pytest
+
+from arbridge.preview.display import why_no_window
+from arbridge.store.objects import ObjectStore
+from arbridge.vision.boxes import overlap
+from tests.pipeline.rig import tracked
+from tests.support import clips
+from tests.support.desktop import desktop
+from tests.support.server import serving, wait_for_state
+
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="X11")
+
+
+def in_window(x, y):
+    """Where the window shows a place in the 320 × 240 picture."""
+    return 120 + 2.25 * x, 40 + 2.25 * y
+
+
+@pytest.fixture
+def clip(tmp_path):
+    return clips.write_images(tmp_path / "clip", [clips.picture((160, 139))] * 30)
+
+
+@pytest.mark.engine
+def test_a_newcomer_teaches_in_all_three_ways_in_a_mirrored_picture(clip, home):
+    ball, ell = (140, 119, 40, 40), (clips.WIDTH - 266, 150, 45, 50)
+    with (
+        desktop() as user,
+        serving("--source", clip, "--loop", "--mirror", preview=True, env=user.environment) as server,
+        server.client() as client,
+    ):
+
+        def until(condition):
+            return wait_for_state(client, condition, 60)
+
+        user.focus("arbridge")
+        user.move(*in_window(10, 10))
+        user.key("space")
+        until(lambda state: state.teaching)
+        assert overlap(until(tracked("object 1")).objects["object 1"].box, ball) > 0.7
+        user.click(*in_window(160, 139))  # only chooses it
+        user.click(*in_window(90, 190))
+        assert overlap(until(tracked("object 2")).objects["object 2"].box, ell) > 0.7
+        for key in "pdd":
+            user.key(key)
+        user.click(1000, 60)  # the first card
+        user.key("x")
+        user.key("x")
+        assert list(until(lambda state: len(state.objects) == 1).objects) == ["object 2"]
+        user.key("r")
+        user.key("f")
+        until(lambda state: state.frozen)
+        user.drag(in_window(180, 159), in_window(140, 119))
+        assert overlap(until(tracked("object 1")).objects["object 1"].box, ball) > 0.8
+        user.key("q")
+        assert server.process.wait(60) == 0
+        assert "No preview" not in server.output
+    assert list(ObjectStore().all()) == ["object 2", "object 1"]
+    assert len(list((home / "recordings").iterdir())) == 1
+
+
+@linux_only
+@pytest.mark.parametrize("dead", [False, pytest.param(True, marks=pytest.mark.engine)], ids=["none", "dead"])
+def test_without_a_display_serve_runs_and_says_why(clip, dead):
+    environment = {name: value for name, value in os.environ.items() if "DISPLAY" not in name}
+    if dead:
+        with desktop() as gone:
+            environment["DISPLAY"] = gone.environment["DISPLAY"]
+    with serving("--source", clip, "--loop", preview=True, env=environment) as server:
+        assert len(server.output.splitlines()) <= 4
+        assert re.search("No preview: .*display", server.output)
+
+
+def test_the_headless_wheel_is_named(monkeypatch):
+    monkeypatch.setattr(cv2, "getBuildInformation", lambda: "  GUI:                           NONE\n")
+    assert "headless" in why_no_window()
