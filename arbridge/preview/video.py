@@ -24,7 +24,6 @@ def writing_video(draft: Path, name: Path, size: tuple[int, int], rate: float) -
         raise InputError(f"cannot write {name}: a video's name must end in {', '.join(_CODECS)}")
     extra_x, extra_y = size[0] % 2, size[1] % 2  # the codecs would crop an odd side
     even = size[0] + extra_x, size[1] + extra_y
-    # MPEG-4 counts time in at most 65535ths of a second.
     writer = cv2.VideoWriter(str(draft), cv2.CAP_FFMPEG, cv2.VideoWriter.fourcc(*codec), _tidy(rate), even)
     if not writer.isOpened():
         raise InputError(f"cannot write {name}: this OpenCV cannot encode {even[0]}×{even[1]} {codec} video")
@@ -43,17 +42,18 @@ def writing_video(draft: Path, name: Path, size: tuple[int, int], rate: float) -
         yield write
     finally:
         writer.release()
-    if written and not _plays(draft):  # the writer itself reports no failure
+    if _count_frames(draft) < written:  # the writer itself reports no failure
         raise InputError(f"cannot write {name}: the video came out incomplete; is the disk full?")
 
 
 def _tidy(rate: float) -> float:
+    """MPEG-4 counts time in at most 65535ths of a second."""
     return round(rate, 2 if rate < 600 else 0) or 0.01
 
 
-def _plays(path: Path) -> bool:
-    capture = cv2.VideoCapture(str(path), cv2.CAP_FFMPEG)
+def _count_frames(path: Path) -> int:
+    capture = cv2.VideoCapture(str(path), cv2.CAP_FFMPEG, (cv2.CAP_PROP_FORMAT, -1))  # packets, not decoded
     try:
-        return capture.get(cv2.CAP_PROP_FRAME_COUNT) > 0
+        return sum(1 for _ in iter(capture.grab, False))
     finally:
         capture.release()

@@ -17,7 +17,7 @@ import numpy as np
 
 from arbridge.controller.checks import as_number, as_size
 from arbridge.errors import InputError
-from arbridge.limits import MAX_OBJECT_FILE_BYTES, MAX_STORED_OBJECTS, MAX_VIEWS
+from arbridge.limits import MAX_FRAME_SIDE, MAX_OBJECT_FILE_BYTES, MAX_STORED_OBJECTS, MAX_VIEWS
 from arbridge.names import as_name
 from arbridge.vision.view import ROOM_SAMPLES, VIEW_SIDE, View
 
@@ -29,6 +29,8 @@ _MANIFEST = "manifest.json"
 _MAX_MANIFEST_BYTES = 4 << 20
 _DIRECTORY_ENTRY = b"PK\1\2"
 _MAX_MEMBERS = MAX_STORED_OBJECTS * (2 * MAX_VIEWS + 1) + 1000
+_GREY = bytes((128, 128, 128))
+"""The room of an object that filled its frame."""
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError),  # the zip; JSON nested too deep
     *(LookupError, TypeError, ValueError, OverflowError),  # what it holds
@@ -154,11 +156,12 @@ def _view(archive: zipfile.ZipFile, stem: str, entry: Any) -> View:
     width, height = (math.floor(as_number(side, entry[side], 1, VIEW_SIDE)) for side in ("width", "height"))
     x, y, w, h = (as_number("box", part, -1, VIEW_SIDE + 1) for part in _list(entry["box"], "box", 4, 4))
     pixels = np.frombuffer(_member(archive, f"{stem}.bgra", width * height * 4), np.uint8).reshape(height, width, 4)
-    room = np.frombuffer(_member(archive, f"{stem}.room", ROOM_SAMPLES * 3), np.uint8).reshape(-1, 3)
+    room = np.frombuffer(_member(archive, f"{stem}.room", ROOM_SAMPLES * 3) or _GREY, np.uint8).reshape(-1, 3)
     mask = (pixels[..., 3] > 127) * np.uint8(255)
     if min(w, h) < 0.1 or x + w > width + 1 or y + h > height + 1 or not mask.any():
         raise ValueError(f"view {stem} shows no object")
-    return View(pixels[..., :3].copy(), mask, (x, y, w, h), as_number("share", entry["share"], 1e-4, 1), room.copy())
+    share = as_number("share", entry["share"], max(w, h, 1) / (MAX_FRAME_SIDE + 1), 1)  # it came from a frame
+    return View(pixels[..., :3].copy(), mask, (x, y, w, h), share, room.copy())
 
 
 def _list(value: Any, what: str, shortest: int, longest: int) -> list[Any]:

@@ -83,14 +83,15 @@ def test_a_second_start_disturbs_nothing_and_a_signal_leaves_nothing(clip, home,
     options = "--source", clip, *BALL, "--loop"
     with serving(*options, "--record", tmp_path / "run.arrec") as server, server.client(video=True) as client:
         first = wait_for_state(client, lambda state: state.video is not None)
-        rings = [Path(each.path) for each in psutil.Process(server.process.pid).open_files() if "ring" in each.path]
+        files = psutil.Process(server.process.pid).open_files()
+        (ring,) = {Path(each.path) for each in files if each.path.endswith(".ring")}
         assert_refused(run("serve", *options, "--port", server.port, "--record", tmp_path / "other"), server.port)
         with server.client(video=True) as newcomer:
             assert wait_for_state(newcomer, lambda state: state.video is not None).run == first.run
         server.process.send_signal(stop)
         assert server.process.wait(30) == 0
         assert "Traceback" not in server.output
-    assert not [path for path in (*home.rglob("*"), *rings, tmp_path / "other") if path.is_file()]
+    assert not [path for path in (*home.rglob("*"), ring, tmp_path / "other") if path.is_file()]
     assert "ball tracked" in call("track", tmp_path / "run.arrec", "--out", "-").stderr
 
 

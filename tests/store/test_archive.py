@@ -118,7 +118,7 @@ def test_any_value_in_the_manifest_is_refused_or_can_be_tracked(ell, path, value
 @given(
     st.sampled_from([1, 2, 5, 256]),
     st.sampled_from([1, 3, 256]),
-    st.sampled_from([1e-4, 0.1, 1]),
+    st.sampled_from([1e-4, 0.3, 1]),
     st.sampled_from([0, 1, 4096]),
     st.booleans(),
 )
