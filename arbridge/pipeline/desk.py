@@ -18,6 +18,7 @@ from arbridge.sources import Frame
 from arbridge.state import Teaching
 from arbridge.store.archive import StoredObject
 from arbridge.store.objects import ObjectStore, default_name
+from arbridge.vision.teaching.advice import advise
 
 _RING_SHARE = 0.2
 """The ring's radius, as a share of the picture's shorter side."""
@@ -154,7 +155,7 @@ class Desk:
 
         def study() -> tuple[Prop, list[str], Collection[str]]:
             prop = self._pipeline.study(frame, teach)
-            return prop, [*others][:0], () if teach.name else self._known()
+            return prop, advise(prop.lesson.views[0], others), () if teach.name else self._known()
 
         self.errands.aside(request, study, lambda studied: self._adopt_taught(request, teach.name, *studied))
 

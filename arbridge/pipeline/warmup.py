@@ -6,19 +6,19 @@ import ctypes
 import gc
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 import cv2
 import numpy as np
 from numba.core import event
 
 from arbridge.controller.lens import lens_from_fov
-from arbridge.errors import InputError
 from arbridge.ipc.commands import Teach
 from arbridge.pipeline.step import Pipeline
 from arbridge.sources import Frame
 from arbridge.state import Presence
 from arbridge.vision.geometry import measurer
+from arbridge.vision.teaching.advice import advise
 
 _SIZE = 120, 160
 _RADIUS = 14
@@ -39,10 +39,10 @@ def warm_up(method: str) -> None:
         return Frame(pixels, 0.0, index / 30, index)
 
     first = frame(60)
-    for teach in (Teach(point=(60, 60)), Teach(ring=(60, 60, 1.5 * _RADIUS))):
-        with suppress(InputError):
-            pipeline.study(first, teach)
+    pipeline.study(first, Teach(point=(60, 60)))
+    pipeline.study(first, Teach(ring=(60, 60, 1.5 * _RADIUS)))
     prop = pipeline.study(first, Teach(box=(60 - _RADIUS, 60 - _RADIUS, 2 * _RADIUS, 2 * _RADIUS)))
+    advise(prop.lesson.views[0], {"itself": prop.lesson.views})
     pipeline.adopt("taught", prop)
     for x in (61, 63, 65):
         pipeline.step(frame(x))

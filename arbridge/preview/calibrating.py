@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from contextlib import suppress
 
 import cv2
 import numpy as np
 
 from arbridge.controller.calibration import distance_between
 from arbridge.preview import paint, prompts
+from arbridge.preview.display import is_visible
 from arbridge.sources import Feed, Status
 from arbridge.vision.geometry.chessboard import Board, find_corners
 
@@ -41,7 +41,7 @@ def collect(feed: Feed, board: Board, say: Callable[[str], None], *, window: boo
             if problem != feed.problem and (problem := feed.problem):
                 say(problem)
             if window:
-                key, is_open = cv2.waitKey(1), _is_open()
+                key, is_open = cv2.waitKey(1), is_visible(_TITLE)
                 if key in (_ESCAPE, ord("q")) or (was_open and not is_open):
                     raise KeyboardInterrupt
                 was_open = is_open
@@ -49,12 +49,6 @@ def collect(feed: Feed, board: Board, say: Callable[[str], None], *, window: boo
         if window:
             cv2.destroyAllWindows()
     return views
-
-
-def _is_open() -> bool:
-    with suppress(cv2.error):
-        return cv2.getWindowProperty(_TITLE, cv2.WND_PROP_VISIBLE) > 0
-    return False
 
 
 def _drawn(pixels: np.ndarray, views: list[np.ndarray], corners: np.ndarray | None) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Whether a window can be opened at all."""
+"""Whether a window can be opened, and whether it still is."""
 
 import os
 import re
@@ -21,6 +21,14 @@ def why_no_window() -> str | None:
         return "there is no display (DISPLAY is not set)"
     os.environ.setdefault("QT_LOGGING_RULES", "default.warning=false")  # the wheel's Qt grumbles about fonts
     return None if _a_window_opens() else f"no window can be opened on the display {display}"
+
+
+def is_visible(title: str) -> bool:
+    """False once the person has closed the window, and always on back ends that cannot tell."""
+    try:
+        return cv2.getWindowProperty(title, cv2.WND_PROP_VISIBLE) > 0
+    except cv2.error:
+        return False
 
 
 def _a_window_opens() -> bool:

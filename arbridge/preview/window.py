@@ -8,6 +8,7 @@ import cv2
 
 from arbridge.pipeline.serving import Serving
 from arbridge.preview.controls import KEYS, Controls
+from arbridge.preview.display import is_visible
 from arbridge.preview.screen import SIZE, Screen
 
 TITLE = "arbridge"
@@ -36,8 +37,7 @@ def show(serving: Serving, source: str) -> None:
         while not (controls.quit or serving.ended.is_set()):
             serving.wait(_LONGEST_GAP)
             take_events(_HEAD_START_MS)
-            # Some back ends never report a window as visible; only one that was can have been closed.
-            if not (is_open := _is_open()) and was_open:
+            if not (is_open := is_visible(TITLE)) and was_open:
                 break
             was_open = is_open
             if (now := time.perf_counter()) - drawn >= _SHORTEST_GAP:
@@ -46,10 +46,3 @@ def show(serving: Serving, source: str) -> None:
                 take_events(1)
     finally:
         cv2.destroyAllWindows()
-
-
-def _is_open() -> bool:
-    try:
-        return cv2.getWindowProperty(TITLE, cv2.WND_PROP_VISIBLE) > 0
-    except cv2.error:
-        return False

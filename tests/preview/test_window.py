@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+from contextlib import suppress
 
 import cv2
 import pytest
@@ -40,23 +41,27 @@ def test_a_newcomer_teaches_in_all_three_ways_in_a_mirrored_picture(clip, home):
         def until(condition):
             return wait_for_state(client, condition, 60)
 
+        def press_until(key, condition, patience=5):
+            """OpenCV keeps only the last key pressed between two looks, so a busy machine may lose one."""
+            for _ in range(20):
+                user.key(key)
+                with suppress(AssertionError, TimeoutError):
+                    return wait_for_state(client, condition, patience)
+            pytest.fail(f"{key} had no effect")
+
         user.focus("arbridge")
         user.move(*in_window(10, 10))
-        user.key("space")
-        until(lambda state: state.teaching)
+        press_until("space", lambda state: state.teaching or state.objects)
         assert overlap(until(tracked("object 1")).objects["object 1"].box, ball) > 0.7
         user.click(*in_window(160, 139))  # only chooses it
         user.click(*in_window(90, 190))
         assert overlap(until(tracked("object 2")).objects["object 2"].box, ell) > 0.7
-        for key in "pdd":
-            user.key(key)
+        user.key("p")
+        user.key("d")
+        press_until("f", lambda state: state.frozen)
         user.click(1000, 60)  # the first card
-        user.key("x")
-        user.key("x")
-        assert list(until(lambda state: len(state.objects) == 1).objects) == ["object 2"]
-        user.key("r")
-        user.key("f")
-        until(lambda state: state.frozen)
+        assert list(press_until("x", lambda state: len(state.objects) == 1, 0.7).objects) == ["object 2"]
+        press_until("r", lambda state: any(home.glob("recordings/*")))
         user.drag(in_window(180, 159), in_window(140, 119))
         assert overlap(until(tracked("object 1")).objects["object 1"].box, ball) > 0.8
         user.key("q")

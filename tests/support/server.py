@@ -72,9 +72,11 @@ def serving(*arguments, wait=True, **options):
         if wait:
             server.wait_until_serving()
         yield server
+    except Exception as error:
+        error.add_note(f"The server printed:\n{server.output}")
+        raise
     finally:
         server.stop()
-        print(server.output)  # pytest shows it if the test fails
 
 
 def wait_for_state(client, condition, timeout=PATIENCE):
