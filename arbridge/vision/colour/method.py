@@ -11,7 +11,7 @@ import numpy as np
 from arbridge.state import Box, Presence
 from arbridge.vision.colour.blobs import GROW, SEED, Blob, find_blobs
 from arbridge.vision.colour.model import ColourModel, count_views
-from arbridge.vision.colour.uv import count_cells, uv_cells
+from arbridge.vision.colour.uv import SMOOTHING, count_cells, count_sides, uv_cells
 from arbridge.vision.method import Method
 from arbridge.vision.observation import Observation
 from arbridge.vision.options import check_option
@@ -20,6 +20,7 @@ from arbridge.vision.shrinking import shrunk
 from arbridge.vision.view import View
 
 WORKING_SIDE = 640
+MIN_AREA = 16
 
 
 @dataclass
@@ -43,23 +44,31 @@ class ColourMethod(Method[ColourFollower]):
         Blobs start at probabilities above `seed` and spread through those above `grow`.
     min_area
         Smaller blobs are noise. In pixels of the frame once it is shrunk to `WORKING_SIDE`.
+    smoothing
+        The width, in cells of the UV table, of the Gaussian that blurs the histograms; 0 for bare counts.
     """
 
     def __init__(
-        self, *, gamma: float = 0.8, window: int = 5, seed: float = SEED, grow: float = GROW, min_area: int = 16
+        self,
+        *,
+        gamma: float = 0.8,
+        window: int = 5,
+        seed: float = SEED,
+        grow: float = GROW,
+        min_area: int = MIN_AREA,
+        smoothing: float = SMOOTHING,
     ) -> None:
         check_option("gamma", gamma, 0, 1)
         check_option("window", window, 1, 1000, whole=True)
         check_option("seed", seed, 0, 1)
         check_option("grow", grow, 0, seed)
         check_option("min_area", min_area, 1, WORKING_SIDE**2, whole=True)
-        self._gamma, self._window = gamma, int(window)
+        check_option("smoothing", smoothing, 0, 8)
+        self._gamma, self._window, self._smoothing = gamma, int(window), float(smoothing)
         self._seed, self._grow, self._min_area = seed, grow, min_area
 
     def study(self, frame: np.ndarray, box: Box, mask: np.ndarray) -> ColourFollower:
-        cells = uv_cells(shrunk(frame, WORKING_SIDE))
-        on_object = count_cells(cells, (shrunk(mask, WORKING_SIDE) > 127).view(np.uint8))
-        counts = np.array([on_object, count_cells(cells) - on_object])
+        counts = count_sides(uv_cells(shrunk(frame, WORKING_SIDE)), shrunk(mask, WORKING_SIDE) > 127)
         return self._follower(counts, _span_per_root_area(box, mask), seen_as_taught(box, mask))
 
     def recall(self, views: Sequence[View]) -> ColourFollower:
@@ -84,7 +93,8 @@ class ColourMethod(Method[ColourFollower]):
                 follower.model.adapt(np.array([on_object, in_frame - on_object]))
 
     def _follower(self, counts: np.ndarray, span_per_root_area: float, seen: Observation) -> ColourFollower:
-        return ColourFollower(ColourModel(counts, gamma=self._gamma, window=self._window), span_per_root_area, seen)
+        model = ColourModel(counts, gamma=self._gamma, window=self._window, smoothing=self._smoothing)
+        return ColourFollower(model, span_per_root_area, seen)
 
 
 def _span_per_root_area(box: Box, mask: np.ndarray) -> float:

@@ -7,8 +7,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from arbridge.vision.colour.bayes import bayes_table
-from arbridge.vision.colour.uv import count_cells, uv_cells
+from arbridge.vision.colour.uv import count_cells, uv_cells, uv_table
 from arbridge.vision.view import View
 
 _FRAME_ASPECT = 2 / 3
@@ -22,15 +21,17 @@ class ColourModel:
     `window` frames that `adapt` was shown.
     """
 
-    def __init__(self, training: np.ndarray, *, gamma: float, window: int) -> None:
-        self.table = self._trained = bayes_table(*training)
+    def __init__(self, training: np.ndarray, *, gamma: float, window: int, smoothing: float) -> None:
+        self.table = self._trained = uv_table(training, smoothing)
+        self._smoothing = smoothing
         self._gamma = np.float32(gamma)
         self._recent: deque[np.ndarray] = deque(maxlen=window)
 
     def adapt(self, counts: np.ndarray) -> None:
         """Take in the two histograms of one more segmented frame."""
         self._recent.append(counts)
-        self.table = self._gamma * self._trained + (1 - self._gamma) * bayes_table(*np.sum(self._recent, axis=0))
+        recent = uv_table(np.sum(self._recent, axis=0), self._smoothing)
+        self.table = self._gamma * self._trained + (1 - self._gamma) * recent
 
 
 def count_views(views: Iterable[View]) -> np.ndarray:

@@ -3,6 +3,7 @@ import pytest
 
 from arbridge import Tracker
 from arbridge.vision.colour.model import ColourModel
+from arbridge.vision.colour.uv import BINS
 from tests.vision.drawing import iou, lit, room, with_ball
 
 
@@ -14,8 +15,8 @@ def taught(**options):
 
 
 def test_adaptation_is_equation_2_over_the_last_w_frames():
-    training, *frames = np.random.default_rng(0).integers(1, 9, (6, 2, 10)).astype(np.float32)
-    model = ColourModel(training, gamma=0.7, window=3)
+    training, *frames = np.random.default_rng(0).integers(1, 9, (6, 2, BINS**2)).astype(np.float32)
+    model = ColourModel(training, gamma=0.7, window=3, smoothing=0)
     for counts in frames:
         model.adapt(counts)
     recent = sum(frames[-3:])
@@ -39,18 +40,14 @@ def test_an_absent_object_is_lost_where_it_was_and_found_again():
 
 def drift(tracker):
     """The overlap after the ball's colour has slowly moved off the trained one."""
-    for n in range(40):
-        frame, mask = with_ball(room(), (100, 100), colour=(40 + n, 90, 220 - n))
+    for n in range(60):
+        frame, mask = with_ball(room(), (100, 100), colour=(40 + 2 * n, 90 - n, 220))
         seen = tracker.update(lit(frame, 1, seed=n))["ball"]
     return iou(seen.full_mask(), mask)
 
 
-def test_freezing_stops_adaptation():
-    tracker = taught()
-    before = tracker.lesson("ball").follower.model.table.copy()
-    tracker.learning = False
-    drift(tracker)
-    assert np.array_equal(tracker.lesson("ball").follower.model.table, before)
-    tracker.learning = True
-    drift(tracker)
-    assert not np.array_equal(tracker.lesson("ball").follower.model.table, before)
+def test_adaptation_follows_a_drifting_colour_unless_it_is_frozen():
+    adapting, frozen = taught(gamma=0.2), taught(gamma=0.2)
+    frozen.learning = False
+    assert drift(adapting) > 0.95
+    assert drift(frozen) == drift(taught(gamma=1)) == 0
