@@ -26,6 +26,7 @@ MAX_OUTLINE_POINTS = 1024
 MAX_STORED_OBJECTS = 500
 MAX_VIEWS = 64
 """Of one stored object."""
+MAX_TRAINING_IMAGES = 5000
 MAX_OBJECT_FILE_BYTES = 64 * 1024 * 1024
 """Packed, and unpacked."""
 

@@ -22,6 +22,7 @@ from arbridge.cli.objects import objects
 from arbridge.cli.output import logging_to_terminal, report, say_failure
 from arbridge.cli.serve import serve
 from arbridge.cli.track import track
+from arbridge.cli.train import train
 from arbridge.errors import ArbridgeError
 
 # Read by the libraries as they load. Their idle threads would spin on cores that the game needs, and their own
@@ -60,6 +61,7 @@ def _overview(
 # The commands, in the order in which `--help` lists them.
 app.command()(serve)
 app.command()(track)
+app.command()(train)
 app.add_typer(objects, name="objects")
 app.command()(calibrate)
 app.command()(cameras)
