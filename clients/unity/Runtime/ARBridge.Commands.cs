@@ -1,0 +1,68 @@
+using System.Collections.Generic;
+using System.Linq;
+using System.Threading.Tasks;
+using Arbridge.Core;
+using UnityEngine;
+
+namespace Arbridge
+{
+    // Each task ends on the main thread and never faults. Sizes are in metres, places in pixels from the bottom left.
+    public sealed partial class ARBridge
+    {
+        Commands Commands => _client.Commands;
+
+        /// <summary>Teaches whatever is in the ring when the countdown ends. <see cref="ARBridgeTeachOverlay"/> draws the ring.</summary>
+        public Task<Reply> Teach(string objectName = "", float? size = null, float countdown = 3) =>
+            Logged(Commands.Teach(objectName, size, countdown));
+
+        /// <summary>The same, with a ring of your own.</summary>
+        public Task<Reply> TeachRing(string objectName, Vector2 centre, float radius, float? size = null, float countdown = 3) =>
+            Logged(Commands.TeachRing(objectName, centre.ToCore(), radius, size, countdown));
+
+        /// <summary>Teaches the thing at a pixel of the picture, at once.</summary>
+        public Task<Reply> TeachPoint(string objectName, Vector2 point, float? size = null) =>
+            Logged(Commands.TeachPoint(objectName, point.ToCore(), size));
+
+        /// <summary>Teaches the thing in a box of the picture, at once.</summary>
+        public Task<Reply> TeachBox(string objectName, Rect box, float? size = null) =>
+            Logged(Commands.TeachBox(objectName, box.ToCore(), size));
+
+        public Task<Reply> CancelTeaching() => Logged(Commands.CancelTeaching());
+
+        /// <summary>Stops tracking an object and removes it from the server's store.</summary>
+        public Task<Reply> Forget(string objectName) => Logged(Commands.Forget(objectName));
+
+        /// <summary>Makes the present pose the rest point of the stick and axes, for one object or for all.</summary>
+        public Task<Reply> Recentre(string objectName = "") => Logged(Commands.Recentre(objectName));
+
+        /// <summary>Stops or resumes learning how the objects look.</summary>
+        public Task<Reply> Freeze(bool frozen = true) => Logged(Commands.Freeze(frozen));
+
+        /// <summary>Lists the stored objects in <see cref="Reply.Objects"/>.</summary>
+        public Task<Reply> ListObjects() => Logged(Commands.ListObjects());
+
+        /// <summary>Of the stored objects, tracks just these; all of them if null.</summary>
+        public Task<Reply> Activate(IReadOnlyCollection<string> objectNames = null) => Logged(Commands.Activate(objectNames));
+
+        /// <summary>Sets the size, or the settings that docs/controller.md lists, of one object or of all.</summary>
+        public Task<Reply> Configure(string objectName = "", IReadOnlyDictionary<string, float> settings = null, float? size = null) =>
+            Logged(Commands.Configure(objectName, settings, size));
+
+        /// <summary>
+        /// Moves this client's poses into a headset's play space, from three or more pairs that are not on a line: the
+        /// object's <see cref="ARBridgeObject.PicturePosition"/>, and where a hand controller was while it touched the object.
+        /// </summary>
+        public Task<Reply> Align(IEnumerable<Vector3> inCamera, IEnumerable<Vector3> inPlay) =>
+            Logged(Commands.Align(inCamera.Select(Conversions.ToCore).ToArray(), inPlay.Select(Conversions.ToCore).ToArray()));
+
+        public void ClearAlignment() => Alignment = null;
+
+        // Most callers never look at the reply, and would otherwise not learn why nothing happened.
+        async Task<Reply> Logged(Task<Reply> command)
+        {
+            Reply reply = await command;
+            if (!reply.Ok && Enabled.Contains(this)) Debug.LogWarning("arbridge: " + reply.Error, this);
+            return reply;
+        }
+    }
+}

@@ -1,0 +1,242 @@
+using System;
+using System.Collections.Generic;
+using Arbridge.Core;
+using UnityEngine;
+using UnityEngine.Events;
+
+namespace Arbridge
+{
+    /// <summary>
+    /// The connection to <c>arbridge serve</c>. Add it to any GameObject: it connects while it is enabled, reconnects by
+    /// itself, and raises its events on the main thread before other scripts' Update.
+    /// </summary>
+    [AddComponentMenu("arbridge/ARBridge"), DisallowMultipleComponent, DefaultExecutionOrder(Order)]
+    public sealed partial class ARBridge : MonoBehaviour
+    {
+        /// <summary>Its place in the script execution order. The package's other components follow just after.</summary>
+        public const int Order = -1000;
+
+        // Each leaves in OnDisable, so nothing stays behind when Play is entered without a domain reload.
+        static readonly List<ARBridge> Enabled = new List<ARBridge>();
+
+        [Tooltip("HOST:PORT of the server. Empty means this machine, or ARBRIDGE_ENDPOINT.")]
+        public string endpoint = "";
+
+        [Tooltip("For a server on another machine: the code that 'arbridge serve --lan' prints.")]
+        public string pairingCode = "";
+
+        [Tooltip("Seconds to extrapolate beyond the present, to hide the camera's own delay."), Range(0, 0.1f)]
+        public float lead;
+
+        [Tooltip("What your own scripts need beyond poses. The package's components ask for theirs by themselves.")]
+        public Extras extras;
+
+        [Tooltip("Keeps the game running while another window, such as the server's preview, has the focus.")]
+        public bool runInBackground = true;
+
+        [Header("Events")]
+        public UnityEvent onConnected = new UnityEvent();
+        public UnityEvent onDisconnected = new UnityEvent();
+        public UnityEvent<string> onObjectFound = new UnityEvent<string>();
+        public UnityEvent<string> onObjectLost = new UnityEvent<string>();
+        public UnityEvent<string, ObjectButton> onButtonPressed = new UnityEvent<string, ObjectButton>();
+        public UnityEvent<string, ObjectButton> onButtonReleased = new UnityEvent<string, ObjectButton>();
+
+        readonly Client _client = new Client();
+        readonly List<ARBridgeObject> _objects = new List<ARBridgeObject>();
+        Extras _asked;
+        bool _tookBackground;
+        string _setupProblem, _logged;
+
+        public event Action Connected, Disconnected;
+
+        /// <summary>At most once for each frame of the real camera, after that state's other events.</summary>
+        public event Action StateReceived;
+
+        public event Action<ARBridgeObject> ObjectFound, ObjectLost;
+
+        /// <summary>Presses and releases alternate, and none is skipped if the game stalls.</summary>
+        public event Action<ARBridgeObject, ObjectButton> ButtonPressed, ButtonReleased;
+
+        /// <summary>The first that is enabled, or null.</summary>
+        public static ARBridge Instance => Enabled.Count > 0 ? Enabled[0] : null;
+
+        public bool IsConnected => World.IsConnected;
+
+        /// <summary>A line for a person: what is wrong and what to do, or that all is well.</summary>
+        public string Status => _setupProblem ?? _client.Status;
+
+        /// <summary>In the order in which they were taught. Without a connection they stay, as lost.</summary>
+        public IReadOnlyList<ARBridgeObject> Objects => _objects;
+
+        /// <summary>Counts the server's states; 0 until this connection has brought one.</summary>
+        public long Sequence => World.Sequence;
+
+        /// <summary>When the newest frame was captured, in seconds on the server's clock.</summary>
+        public double CaptureTime => World.Time;
+
+        /// <summary>Seconds since then.</summary>
+        public double Age => World.Age;
+
+        public Lens Lens => World.Lens;
+
+        public bool IsMirrored => World.IsMirrored;
+
+        public bool IsFrozen => World.IsFrozen;
+
+        public SourceStatus Source => World.Source;
+
+        /// <summary>Null except during a countdown to teaching.</summary>
+        public Teaching? Teaching => World.Teaching;
+
+        /// <summary>Set by <see cref="Align"/>. Null leaves poses in the real camera's space.</summary>
+        public Alignment Alignment { get => World.Alignment; set => World.Alignment = value; }
+
+        /// <summary>The real camera's picture: null until one has come, then the same texture while this is enabled.</summary>
+        public Texture2D CameraTexture { get; private set; }
+
+        /// <summary>How the picture lies in the view of the <see cref="ARBridgeCamera"/>, or else of the main camera.</summary>
+        public PictureView View =>
+            Viewer != null ? new PictureView(Viewer.Camera, Lens, Viewer.fit) : new PictureView(Camera.main, Lens, PictureFit.Fill);
+
+        internal ARBridgeCamera Viewer { get; set; }
+
+        World World => _client.World;
+
+        /// <summary>The object of that name, or null. No name means the first that is tracked, or else the first.</summary>
+        public ARBridgeObject Find(string objectName = "") => ARBridgeObject.Of(World.Find(objectName));
+
+        /// <summary>Asks for something beyond poses. Call it each frame for as long as it is needed.</summary>
+        public void Ask(Extras needs) => _asked |= needs;
+
+        /// <summary>Connects anew, after a change to <see cref="endpoint"/> or <see cref="pairingCode"/>.</summary>
+        public void Reconnect()
+        {
+            if (!Enabled.Contains(this)) return;
+            Close();
+            if (Enabled.Contains(this)) Open();  // A handler of Disconnected may have disabled it.
+        }
+
+        /// <summary>Takes in the newest state now. Update does this; call it only to have the poses earlier in the frame.</summary>
+        public void Poll()
+        {
+            World.Lead = lead;
+            bool wasConnected = IsConnected;
+            if (_client.Update() || wasConnected != IsConnected) TakeState();
+            RaiseEvents();
+        }
+
+        void OnEnable()
+        {
+            Enabled.Add(this);
+            _tookBackground = runInBackground && !Application.runInBackground;
+            if (_tookBackground) Application.runInBackground = true;
+            Open();
+        }
+
+        void Update()
+        {
+            (_client.Wants, _asked) = (extras | _asked, Extras.None);
+            Poll();
+            LogStatus();
+        }
+
+        // Unity calls this on leaving Play, on quitting and before a domain reload, so no thread outlives its code.
+        void OnDisable()
+        {
+            Enabled.Remove(this);
+            if (_tookBackground) Application.runInBackground = false;
+            if (CameraTexture != null) Destroy(CameraTexture);
+            CameraTexture = null;
+            foreach (ARBridgeObject each in _objects) each.DropShape();
+            Close();
+        }
+
+        void Open()
+        {
+            _setupProblem = null;
+            try
+            {
+                _client.Start(new Address(endpoint, pairingCode));
+            }
+            catch (ArgumentException error)
+            {
+                _setupProblem = error.Message;
+            }
+        }
+
+        void Close()
+        {
+            _client.Stop();
+            RaiseEvents();
+        }
+
+        void TakeState()
+        {
+            IReadOnlyList<TrackedObject> objects = World.Objects;
+            foreach (ARBridgeObject each in _objects)
+                if (World.Find(each.Name)?.Tag != each) each.DropShape();
+            _objects.Clear();
+            for (int i = 0; i < objects.Count; i++)
+            {
+                _objects.Add(ARBridgeObject.Of(objects[i]));
+                _objects[i].TakeShape();
+            }
+            if (World.Picture != null) TakePicture(World.Picture);
+        }
+
+        void TakePicture(Picture picture)
+        {
+            const TextureFormat format = TextureFormat.RGBA32;
+            if (CameraTexture == null)
+                CameraTexture = new Texture2D(picture.Width, picture.Height, format, false, false) { wrapMode = TextureWrapMode.Clamp };
+            if (picture.Jpeg != null)
+            {
+                CameraTexture.LoadImage(picture.Jpeg);
+                return;
+            }
+            if (CameraTexture.width != picture.Width || CameraTexture.height != picture.Height || CameraTexture.format != format)
+                CameraTexture.Reinitialize(picture.Width, picture.Height, format, false);
+            CameraTexture.LoadRawTextureData(picture.Rgba);
+            CameraTexture.Apply(false);
+        }
+
+        void RaiseEvents()
+        {
+            while (World.TryTakeChange(out Change change))
+            {
+                try
+                {
+                    Raise(change.Kind, ARBridgeObject.Of(change.Object), change.Button);
+                }
+                catch (Exception error)
+                {
+                    Debug.LogException(error, this);  // A fault in one handler must not swallow the release that follows.
+                }
+            }
+            _client.Commands.Complete();
+        }
+
+        void Raise(ChangeKind kind, ARBridgeObject subject, ObjectButton button)
+        {
+            switch (kind)
+            {
+                case ChangeKind.Connected: Connected?.Invoke(); onConnected.Invoke(); break;
+                case ChangeKind.Disconnected: Disconnected?.Invoke(); onDisconnected.Invoke(); break;
+                case ChangeKind.State: StateReceived?.Invoke(); break;
+                case ChangeKind.Found: ObjectFound?.Invoke(subject); onObjectFound.Invoke(subject.Name); break;
+                case ChangeKind.Lost: ObjectLost?.Invoke(subject); onObjectLost.Invoke(subject.Name); break;
+                case ChangeKind.Pressed: ButtonPressed?.Invoke(subject, button); onButtonPressed.Invoke(subject.Name, button); break;
+                case ChangeKind.Released: ButtonReleased?.Invoke(subject, button); onButtonReleased.Invoke(subject.Name, button); break;
+            }
+        }
+
+        // Once for each new problem, so the Console says why nothing moves without filling up.
+        void LogStatus()
+        {
+            string problem = _setupProblem ?? _client.Problem;
+            if (problem != null && problem != _logged) Debug.LogWarning("arbridge: " + problem, this);
+            _logged = problem;
+        }
+    }
+}

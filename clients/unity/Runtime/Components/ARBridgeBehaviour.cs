@@ -1,0 +1,59 @@
+using UnityEngine;
+
+namespace Arbridge
+{
+    /// <summary>A component that works from an <see cref="ARBridge"/>, whenever and in whatever order one appears.</summary>
+    public abstract class ARBridgeBehaviour : MonoBehaviour
+    {
+        protected const int Order = ARBridge.Order + 100;
+
+        [Tooltip("Leave it empty unless the scene has several.")]
+        public ARBridge bridge;
+
+        bool _hasWarned;
+
+        /// <summary>The one in use, or null.</summary>
+        protected ARBridge Source { get; private set; }
+
+        protected virtual Extras Needs => Extras.None;
+
+        protected virtual void Attach() { }
+
+        /// <summary>Each frame between <see cref="Attach"/> and <see cref="Detach"/>.</summary>
+        protected virtual void Refresh() { }
+
+        protected virtual void Detach() { }
+
+        protected void OnEnable() => Use(Wanted);
+
+        protected void OnDisable() => Use(null);
+
+        protected void Update()
+        {
+            Use(Wanted);
+            if (Source != null)
+            {
+                Source.Ask(Needs);
+                Refresh();
+            }
+            else if (!_hasWarned)
+            {
+                _hasWarned = true;
+                Debug.LogWarning($"arbridge: {GetType().Name} does nothing until the scene has an enabled ARBridge component.", this);
+            }
+        }
+
+        ARBridge Wanted => bridge != null ? bridge : ARBridge.Instance;
+
+        // By reference: Unity's own comparison calls a destroyed bridge null, and it still has to be let go of.
+        void Use(ARBridge next)
+        {
+            if (ReferenceEquals(next, Source)) return;
+            if (!ReferenceEquals(Source, null)) Detach();
+            Source = next;
+            if (next == null) return;
+            _hasWarned = true;
+            Attach();
+        }
+    }
+}

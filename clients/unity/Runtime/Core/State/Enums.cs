@@ -1,0 +1,32 @@
+using System;
+
+namespace Arbridge
+{
+    public enum Presence
+    {
+        Lost,
+
+        /// <summary>Briefly hidden; its pose is predicted.</summary>
+        Coasting,
+        Tracked,
+    }
+
+    /// <summary>Which rotation is really observed: none for a plain ball, roll for most things, all for a printed card.</summary>
+    public enum ObservedAxes { None, Roll, All }
+
+    /// <summary>The gestures that act as buttons. Dwell is off until the setting <c>dwell_time</c> is above zero.</summary>
+    public enum ObjectButton { Push, FlickLeft, FlickRight, FlickUp, FlickDown, Shake, Dwell }
+
+    public enum SourceStatus
+    {
+        Ok,
+
+        /// <summary>The camera is unplugged, or the stream has dropped.</summary>
+        Waiting,
+        Ended,
+    }
+
+    /// <summary>What the server sends only to those who ask.</summary>
+    [Flags]
+    public enum Extras { None = 0, Outlines = 1, Masks = 2, Video = 4 }
+}

@@ -1,0 +1,128 @@
+using System.Linq;
+using System.Numerics;
+using static Arbridge.Core.Limits;
+
+namespace Arbridge.Core
+{
+    /// <summary>Checks a state message and turns it into a <see cref="Snapshot"/> in Unity's axes.</summary>
+    internal sealed class StateDecoder
+    {
+        readonly RepeatedText[] _names = Enumerable.Range(0, Objects).Select(_ => new RepeatedText()).ToArray();
+        readonly RepeatedText _advice = new RepeatedText(), _ring = new RepeatedText();
+        readonly float[] _floats = new float[2 * OutlinePoints];
+        readonly byte[] _inflated = new byte[Mask.Side * Mask.Side + 1];
+
+        public void Decode(Slice message, Snapshot into)
+        {
+            var state = new MessageReader(message);
+            into.Run = state["run"].Integer();
+            into.Sequence = state["sequence"].Integer();
+            into.Time = state["time"].Number();
+            into.Sent = state["sent"].Number();
+            into.Lens = ReadLens(state["lens"]);
+            into.IsMirrored = state["mirrored"].Bool();
+            into.IsFrozen = state["frozen"].Bool();
+            Slice source = state["source"].Text();
+            into.Source = source.Is("ok") ? SourceStatus.Ok : source.Is("ended") ? SourceStatus.Ended : SourceStatus.Waiting;
+            into.Teaching = state.TryFind("teaching", out var teaching) ? ReadTeaching(teaching, into.Lens) : (Teaching?)null;
+
+            ReadNames(state["names"], into);
+            ReadRecords(state["records"].Binary(), into);
+            if (state.TryFind("outlines", out var outlines)) ReadOutlines(outlines, into);
+            if (state.TryFind("masks", out var masks)) ReadMasks(masks, state["packing"].Text(), into);
+            (into.HasPicture, into.Ring) = (false, null);
+            if (state.TryFind("video", out var video)) ReadVideo(video, into);
+        }
+
+        static Lens ReadLens(MessageReader lens)
+        {
+            Require(lens.Array() >= 6, "the lens is cut short");
+            int width = (int)lens.Integer(1, PictureSide), height = (int)lens.Integer(1, PictureSide);
+            float fx = lens.Float(), fy = lens.Float();
+            Require(fx > 1e-3f && fy > 1e-3f, "the lens has no focal length");
+            return new Lens(width, height, fx, fy, lens.Float(), height - lens.Float());
+        }
+
+        Teaching ReadTeaching(MessageReader teaching, in Lens lens)
+        {
+            MessageReader ring = teaching["ring"];
+            Require(ring.Array() >= 3, "the teaching ring is cut short");
+            return new Teaching
+            {
+                Centre = new Vector2(ring.Float(), lens.Height - ring.Float()),
+                Radius = ring.Float(),
+                Countdown = teaching["countdown"].Float(),
+                Progress = teaching["progress"].Float(),
+                Advice = _advice.Of(teaching["advice"].Text()),
+            };
+        }
+
+        void ReadNames(MessageReader names, Snapshot into)
+        {
+            int count = names.Array();
+            Require(count <= Objects, "there are too many objects");
+            into.Count = count;
+            for (int i = 0; i < count; i++)
+            {
+                Snapshot.Entry entry = into.Entries[i] ??= new Snapshot.Entry();
+                entry.Name = _names[i].Of(names.Text());
+                entry.Outline.Clear();
+                entry.HasMask = false;
+                for (int earlier = 0; earlier < i; earlier++) Require(into.Entries[earlier].Name != entry.Name, "a name comes twice");
+            }
+        }
+
+        void ReadRecords(Slice records, Snapshot into)
+        {
+            if (into.Count == 0) return;
+            int stride = records.Length / into.Count;
+            Require(stride >= Record.Fields * sizeof(float) && stride % sizeof(float) == 0 && stride * into.Count == records.Length,
+                "the records have the wrong length");
+            for (int i = 0; i < into.Count; i++)
+            {
+                Record.ReadFloats(records.After(i * stride), _floats, Record.Fields);
+                into.Entries[i].Record = Record.From(_floats, into.Lens);
+                for (int button = 0; button < Record.Buttons; button++)
+                    into.Entries[i].Counters[button] = (int)_floats[Record.FirstButton + button];
+            }
+        }
+
+        void ReadOutlines(MessageReader outlines, Snapshot into)
+        {
+            Require(outlines.Array() == into.Count, "outlines and names differ in number");
+            for (int i = 0; i < into.Count; i++)
+            {
+                Slice block = outlines.Binary();
+                int floats = block.Length / sizeof(float);
+                Require(block.Length % (2 * sizeof(float)) == 0 && floats <= _floats.Length, "an outline has the wrong length");
+                Record.ReadFloats(block, _floats, floats);
+                for (int at = 0; at < floats; at += 2)
+                    into.Entries[i].Outline.Add(new Vector2(_floats[at], into.Lens.Height - _floats[at + 1]));
+            }
+        }
+
+        void ReadMasks(MessageReader masks, Slice packing, Snapshot into)
+        {
+            Require(masks.Array() == into.Count, "masks and names differ in number");
+            Require(packing.Is("raw") || packing.Is("zlib"), "masks have an unknown packing");
+            for (int i = 0; i < into.Count; i++)
+            {
+                Slice block = masks.Binary();
+                Snapshot.Entry entry = into.Entries[i];
+                entry.HasMask = block.Length > 0;
+                if (entry.HasMask) (entry.Mask ??= new Mask()).Decode(block, packing.Is("zlib"), into.Lens, _inflated);
+            }
+        }
+
+        void ReadVideo(MessageReader video, Snapshot into)
+        {
+            into.Picture.Width = (int)video["width"].Integer(1, PictureSide);
+            into.Picture.Height = (int)video["height"].Integer(1, PictureSide);
+            into.HasPicture = video.TryFind("jpeg", out var jpeg);
+            into.Picture.Jpeg = into.HasPicture ? jpeg.Binary().ToArray() : null;
+            if (into.HasPicture) return;
+            into.Ring = _ring.Of(video["ring"].Text());
+            into.Slot = (int)video["slot"].Integer(0, Ring.Slots - 1);
+        }
+    }
+}

@@ -1,0 +1,80 @@
+using System;
+using System.Collections.Generic;
+using System.Numerics;
+
+namespace Arbridge.Core
+{
+    /// <summary>One object on the game's thread. It stays the same instance for as long as the server knows its name.</summary>
+    public sealed class TrackedObject
+    {
+        readonly int[] _counters = new int[Record.Buttons];
+        Record _record;
+        int _held;
+
+        internal TrackedObject(string name) => Name = name;
+
+        public string Name { get; }
+
+        /// <summary>As the newest state has it, so its pose matches the picture.</summary>
+        public ref readonly Record Record => ref _record;
+
+        /// <summary>Moved on to the present, and into the play space if there is an alignment.</summary>
+        public Motion Motion { get; private set; }
+
+        /// <summary>Tracked or coasting.</summary>
+        public bool IsTracked => _record.State != Presence.Lost;
+
+        /// <summary>In pixels; empty if there is none. Valid until the next update.</summary>
+        public IReadOnlyList<Vector2> Outline { get; private set; } = Array.Empty<Vector2>();
+
+        /// <summary>Null if there is none. Valid until the next update.</summary>
+        public Mask Mask { get; private set; }
+
+        /// <summary>For an engine to hang its own view of this object on.</summary>
+        public object Tag { get; set; }
+
+        public bool IsPressed(ObjectButton button) => (_held >> (int)button & 1) != 0;
+
+        /// <param name="continues">Whether the counters go on from those last seen.</param>
+        internal void Apply(Snapshot.Entry entry, bool continues, Queue<Change> changes)
+        {
+            bool wasTracked = IsTracked;
+            (_record, Outline, Mask) = (entry.Record, entry.Outline, entry.HasMask ? entry.Mask : null);
+            if (IsTracked && !wasTracked) changes.Enqueue(new Change(ChangeKind.Found, this));
+            for (int button = 0; button < Record.Buttons; button++)
+            {
+                int last = _counters[button], now = _counters[button] = entry.Counters[button];
+                if (!continues || now < last) Set(button, false, changes);
+                else
+                    for (int edge = Math.Max(last, now - Limits.ButtonEdges) + 1; edge <= now; edge++) Set(button, edge % 2 != 0, changes);
+            }
+            if (wasTracked && !IsTracked) changes.Enqueue(new Change(ChangeKind.Lost, this));
+        }
+
+        /// <summary>Lets go of everything. The counters stay, so presses during a short break still come after it.</summary>
+        internal void Lose(Queue<Change> changes)
+        {
+            for (int button = 0; button < Record.Buttons; button++) Set(button, false, changes);
+            if (IsTracked) changes.Enqueue(new Change(ChangeKind.Lost, this));
+            _record.State = Presence.Lost;
+            _record.Confidence = _record.Depth = _record.Twist = 0;
+            _record.Stick = default;
+            _record.Motion.Velocity = _record.Motion.AngularVelocity = default;
+            (Outline, Mask) = (Array.Empty<Vector2>(), null);
+        }
+
+        internal void Advance(double seconds, Alignment alignment)
+        {
+            Motion motion = IsTracked ? _record.Motion.After(seconds) : _record.Motion;
+            Motion = alignment?.Apply(motion) ?? motion;
+        }
+
+        // Presses and releases always alternate, even after a release of our own making.
+        void Set(int button, bool isDown, Queue<Change> changes)
+        {
+            if (IsPressed((ObjectButton)button) == isDown) return;
+            _held ^= 1 << button;
+            changes.Enqueue(new Change(isDown ? ChangeKind.Pressed : ChangeKind.Released, this, (ObjectButton)button));
+        }
+    }
+}

@@ -1,0 +1,126 @@
+using System.Collections.Generic;
+
+namespace Arbridge.Core
+{
+    public enum ChangeKind { Connected, Disconnected, State, Found, Lost, Pressed, Released }
+
+    /// <summary>Something that has happened. <see cref="Object"/> and <see cref="Button"/> are set where they apply.</summary>
+    public readonly struct Change
+    {
+        public readonly ChangeKind Kind;
+        public readonly TrackedObject Object;
+        public readonly ObjectButton Button;
+
+        internal Change(ChangeKind kind, TrackedObject subject = null, ObjectButton button = default) =>
+            (Kind, Object, Button) = (kind, subject, button);
+    }
+
+    /// <summary>What the server has said, as the game sees it. It has no socket, thread or clock.</summary>
+    public sealed class World
+    {
+        readonly List<TrackedObject> _objects = new List<TrackedObject>(), _previous = new List<TrackedObject>();
+        readonly Queue<Change> _changes = new Queue<Change>();
+        double _captured;
+        long _run;
+
+        public bool IsConnected { get; private set; }
+
+        /// <summary>In the order in which they were taught. Without a connection they stay, as lost.</summary>
+        public IReadOnlyList<TrackedObject> Objects => _objects;
+
+        /// <summary>Of the newest state; 0 until this connection has brought one.</summary>
+        public long Sequence { get; private set; }
+
+        /// <summary>When the newest state's frame was captured, in seconds on the server's clock.</summary>
+        public double Time { get; private set; }
+
+        /// <summary>Seconds from that capture to the last update.</summary>
+        public double Age { get; private set; }
+
+        public Lens Lens { get; private set; }
+
+        public bool IsMirrored { get; private set; }
+
+        public bool IsFrozen { get; private set; }
+
+        public SourceStatus Source { get; private set; }
+
+        public Teaching? Teaching { get; private set; }
+
+        /// <summary>The newest state's picture, or null. Valid until the next update.</summary>
+        public Picture Picture { get; private set; }
+
+        /// <summary>Seconds to extrapolate beyond the present, to hide the camera's own delay.</summary>
+        public float Lead { get; set; }
+
+        /// <summary>Null leaves poses in the camera's space.</summary>
+        public Alignment Alignment { get; set; }
+
+        /// <summary>The object of that name, or null. An empty name means the first that is tracked, or else the first.</summary>
+        public TrackedObject Find(string name)
+        {
+            bool any = string.IsNullOrEmpty(name);
+            foreach (TrackedObject each in _objects)
+                if (any ? each.IsTracked : each.Name == name) return each;
+            return any && _objects.Count > 0 ? _objects[0] : null;
+        }
+
+        /// <summary>Changes wait here, so that whoever handles them sees a whole state and may even stop the client.</summary>
+        public bool TryTakeChange(out Change change) => _changes.TryDequeue(out change);
+
+        internal void Connect()
+        {
+            IsConnected = true;
+            _changes.Enqueue(new Change(ChangeKind.Connected));
+        }
+
+        internal void Disconnect()
+        {
+            if (!IsConnected) return;
+            foreach (TrackedObject each in _objects) each.Lose(_changes);
+            (IsConnected, Sequence, Teaching, Picture) = (false, 0, null, null);
+            _changes.Enqueue(new Change(ChangeKind.Disconnected));
+        }
+
+        /// <summary>Presses from before the next state will not be raised.</summary>
+        internal void ForgetCounters() => _run = -1;
+
+        internal void Apply(Snapshot state)
+        {
+            _previous.Clear();
+            foreach (TrackedObject each in _objects) _previous.Add(each);
+            _objects.Clear();
+            for (int i = 0; i < state.Count; i++)
+            {
+                Snapshot.Entry entry = state.Entries[i];
+                TrackedObject known = TakePrevious(entry.Name);
+                _objects.Add(known ?? new TrackedObject(entry.Name));
+                _objects[i].Apply(entry, known != null && state.Run == _run, _changes);
+            }
+            foreach (TrackedObject gone in _previous) gone.Lose(_changes);
+
+            (_run, _captured, Sequence, Time, Lens) = (state.Run, state.Captured, state.Sequence, state.Time, state.Lens);
+            (IsMirrored, IsFrozen, Source, Teaching) = (state.IsMirrored, state.IsFrozen, state.Source, state.Teaching);
+            Picture = state.HasPicture ? state.Picture : null;
+            _changes.Enqueue(new Change(ChangeKind.State));
+        }
+
+        internal void Advance(double now)
+        {
+            Age = Sequence > 0 ? now - _captured : double.PositiveInfinity;
+            foreach (TrackedObject each in _objects) each.Advance(Age + Lead, Alignment);
+        }
+
+        TrackedObject TakePrevious(string name)
+        {
+            for (int i = 0; i < _previous.Count; i++)
+            {
+                TrackedObject each = _previous[i];
+                if (each.Name != name) continue;
+                _previous.RemoveAt(i);
+                return each;
+            }
+            return null;
+        }
+    }
+}

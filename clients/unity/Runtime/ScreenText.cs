@@ -1,0 +1,29 @@
+using UnityEngine;
+
+namespace Arbridge
+{
+    /// <summary>Shadowed text for OnGUI, which needs no font, canvas or event system. It is never read as markup.</summary>
+    public sealed class ScreenText
+    {
+        GUIStyle _style;
+
+        /// <param name="area">In the GUI's pixels, from the top left.</param>
+        /// <param name="size">The height of a line, as a share of the screen's.</param>
+        public void Draw(string text, Rect area, float size, Color colour, TextAnchor anchor = TextAnchor.MiddleCenter)
+        {
+            if (string.IsNullOrEmpty(text)) return;
+            _style ??= new GUIStyle { richText = false, wordWrap = true };
+            _style.fontSize = Mathf.Max(1, (int)(size * Screen.height));
+            _style.alignment = anchor;
+            float shadow = Mathf.Max(1, _style.fontSize / 20f);
+            _style.normal.textColor = new Color(0, 0, 0, 0.8f * colour.a);
+            GUI.Label(new Rect(area.x + shadow, area.y + shadow, area.width, area.height), text, _style);
+            _style.normal.textColor = colour;
+            GUI.Label(area, text, _style);
+        }
+
+        /// <summary>A centred line across the screen, at a share of the way down.</summary>
+        public void Line(string text, float down, float size, Color colour) =>
+            Draw(text, new Rect(0.05f * Screen.width, (down - 0.15f) * Screen.height, 0.9f * Screen.width, 0.3f * Screen.height), size, colour);
+    }
+}

@@ -1,0 +1,174 @@
+using System;
+using System.Collections.Generic;
+using System.Numerics;
+
+namespace Starfall
+{
+    /// <summary>One round's stars and lanterns. The field is <see cref="Height"/> units high, y up from the bottom left.</summary>
+    public sealed class Sky
+    {
+        public const float Height = 720;
+        const float Gravity = 380, TopSpeed = 1500, WallBounce = 0.8f, BatBounce = 0.75f, LeastLaunch = 620;
+        const float SmashSpeed = 1000, NovaSpeed = 1100, AimAssist = 20 * MathF.PI / 180;
+        const float ChainReach = 170, ChainSeconds = 0.15f, ReturnSeconds = 1.2f, Margin = 80;
+        const int LanternCount = 5, MostSubsteps = 200;
+
+        readonly List<Bat> _bats;
+        readonly Queue<Happening> _happenings;
+        readonly Random _random;
+        float _untilDrop;
+
+        public Sky(float width, List<Bat> bats, Queue<Happening> happenings, Random random)
+        {
+            (Width, _bats, _happenings, _random) = (width, bats, happenings, random);
+            for (int i = 0; i < LanternCount; i++) Lanterns.Add(Hang(new Lantern(), width * (i + 0.5f) / LanternCount));
+        }
+
+        public float Width { get; set; }
+
+        public Score Score { get; } = new Score();
+
+        public List<Star> Stars { get; } = new List<Star>();
+
+        public List<Lantern> Lanterns { get; } = new List<Lantern>();
+
+        public void Step(float seconds)
+        {
+            // So short that no star and bat come closer by a star's radius in one: nothing tunnels.
+            float speed = TopSpeed;
+            foreach (Bat bat in _bats) speed = Math.Max(speed, TopSpeed + bat.SweepSpeed);
+            int substeps = (int)Math.Min(speed * seconds / Star.Radius + 1, MostSubsteps);
+            for (int i = 0; i < substeps && Score.Lives > 0; i++) Substep(seconds / substeps);
+        }
+
+        /// <summary>Lights every star and sends it at its nearest lantern, if the nova is charged.</summary>
+        public void Nova(Vector2 from)
+        {
+            if (!Score.TrySpendCharge()) return;
+            Tell(Happened.Nova, from);
+            foreach (Star star in Stars)
+            {
+                if (star.Warning > 0) continue;
+                Vector2 nearest = Vector2.UnitY * 1e4f;
+                foreach (Lantern lantern in Lanterns)
+                {
+                    Vector2 way = lantern.Position - star.Position;
+                    if (lantern.IsUp && way != Vector2.Zero && way.Length() < nearest.Length()) nearest = way;
+                }
+                (star.IsLit, star.Velocity) = (true, Vector2.Normalize(nearest) * NovaSpeed);
+            }
+        }
+
+        void Substep(float seconds)
+        {
+            foreach (Bat bat in _bats) bat.Step(seconds);
+            foreach (Lantern lantern in Lanterns) Drift(lantern, seconds);
+            _untilDrop -= seconds;
+            if (_untilDrop <= 0 && Stars.Count < Score.MostStars) Drop();
+            for (int i = Stars.Count - 1; i >= 0; i--)
+                if (!Fly(Stars[i], seconds)) Stars.RemoveAt(i);
+        }
+
+        void Drop()
+        {
+            List<Bat> present = _bats.FindAll(bat => bat.IsPresent);
+            float near = present.Count > 0 ? present[_random.Next(present.Count)].Centre.X : Width / 2;
+            float x = Inside(near + Between(-Score.DropSpread, Score.DropSpread), Margin);
+            Stars.Add(new Star { Position = new Vector2(x, Height - Star.Radius), Warning = Star.WarningSeconds });
+            _untilDrop = Score.DropSeconds;
+        }
+
+        // False once the star is gone.
+        bool Fly(Star star, float seconds)
+        {
+            star.Warning -= seconds;
+            if (star.Warning > 0) return true;
+            star.SinceHit += seconds;
+            star.Velocity.Y -= Gravity * seconds;
+            star.Velocity *= TopSpeed / Math.Max(star.Velocity.Length(), TopSpeed);
+            star.Position += star.Velocity * seconds;
+
+            var inside = new Vector2(Inside(star.Position.X, Star.Radius), Math.Min(star.Position.Y, Height - Star.Radius));
+            if ((star.Position.X - inside.X) * star.Velocity.X > 0) star.Velocity.X *= -WallBounce;
+            if ((star.Position.Y - inside.Y) * star.Velocity.Y > 0) star.Velocity.Y *= -WallBounce;
+            star.Position = inside;
+            foreach (Bat bat in _bats) Strike(star, bat);
+
+            foreach (Lantern lantern in Lanterns)
+            {
+                if (!star.IsLit || !lantern.IsUp || Vector2.Distance(star.Position, lantern.Position) > Star.Radius + Score.LanternRadius) continue;
+                bool isSmash = star.Velocity.Length() > SmashSpeed;
+                Pop(lantern, isSmash ? Happened.Smash : Happened.Pop);
+                if (!isSmash) return false;
+            }
+            if (star.Position.Y > -Star.Radius) return true;
+            Score.Miss();
+            Tell(Happened.Miss, star.Position);
+            return false;
+        }
+
+        void Strike(Star star, Bat bat)
+        {
+            if (!bat.Touches(star.Position, Star.Radius, out Vector2 normal, out float depth)) return;
+            star.Position += normal * depth;
+            float closing = Vector2.Dot(star.Velocity - bat.Velocity, normal);
+            if (closing < 0) star.Velocity -= (1 + BatBounce) * closing * normal;
+            star.Velocity += Math.Max(LeastLaunch - Vector2.Dot(star.Velocity, normal), 0) * normal;
+            if (star.SinceHit > 0.15f)  // One blow, however many substeps it lasts.
+            {
+                Assist(star);
+                Tell(Happened.Hit, star.Position - normal * Star.Radius);
+            }
+            (star.IsLit, star.SinceHit) = (true, 0);
+        }
+
+        // A launch that nearly points at a lantern is turned half way towards it.
+        void Assist(Star star)
+        {
+            float least = AimAssist;
+            foreach (Lantern lantern in Lanterns)
+            {
+                Vector2 way = lantern.Position - star.Position, v = star.Velocity;
+                float angle = MathF.Atan2(v.X * way.Y - v.Y * way.X, Vector2.Dot(v, way));
+                if (lantern.IsUp && Math.Abs(angle) < Math.Abs(least)) least = angle;
+            }
+            if (least != AimAssist) star.Velocity = Vector2.Transform(star.Velocity, Matrix3x2.CreateRotation(least / 2));
+        }
+
+        void Drift(Lantern lantern, float seconds)
+        {
+            if (!lantern.IsUp)
+            {
+                lantern.Away -= seconds;
+                if (lantern.IsUp) Hang(lantern, Inside(Between(0, Width), Margin));
+                return;
+            }
+            float x = lantern.Position.X + lantern.Direction * Score.LanternSpeed * seconds;
+            lantern.Position.X = Inside(x, Score.LanternRadius);
+            if (x != lantern.Position.X) lantern.Direction = Math.Sign(lantern.Position.X - x);
+            if (lantern.Fuse > 0 && (lantern.Fuse -= seconds) <= 0) Pop(lantern, Happened.Chain);
+        }
+
+        void Pop(Lantern lantern, Happened how)
+        {
+            (lantern.Away, lantern.Fuse) = (ReturnSeconds, 0);
+            bool isNewLevel = Score.Pop(how == Happened.Smash);
+            Tell(how, lantern.Position);
+            if (isNewLevel) Tell(Happened.Level, new Vector2(Width / 2, Height / 2));
+            foreach (Lantern other in Lanterns)
+                if (other.IsUp && other.Fuse <= 0 && Vector2.Distance(other.Position, lantern.Position) < ChainReach) other.Fuse = ChainSeconds;
+        }
+
+        Lantern Hang(Lantern lantern, float x)
+        {
+            (lantern.Position, lantern.Direction) = (new Vector2(x, Height - Between(110, 290)), _random.Next(2) * 2 - 1);
+            return lantern;
+        }
+
+        void Tell(Happened what, Vector2 where) => _happenings.Enqueue(new Happening(what, where));
+
+        float Inside(float x, float margin) => Math.Max(Math.Min(x, Width - margin), margin);
+
+        float Between(float low, float high) => low + (high - low) * (float)_random.NextDouble();
+    }
+}

@@ -1,0 +1,86 @@
+using System;
+using System.Collections.Generic;
+using System.Linq;
+using System.Threading;
+using Arbridge;
+using Arbridge.Core;
+using Starfall;
+using UnityEngine;
+
+/// <summary>The loops that are too tight to drive from Python.</summary>
+static class Bench
+{
+    public static double Now => Clock.Now;
+
+    /// <summary>What every thread together has allocated. Mono has the call, though .NET Standard does not name it.</summary>
+    static readonly Func<bool, long> Allocated = (Func<bool, long>)typeof(GC).GetMethod("GetTotalAllocatedBytes").CreateDelegate(typeof(Func<bool, long>));
+
+    /// <summary>Plays in real time, at about 100 frames a second.</summary>
+    public static void Play(double seconds)
+    {
+        for (double last = Clock.Now, end = last + seconds; last < end;)
+        {
+            Thread.Sleep(10);
+            double now = Clock.Now;
+            Engine.Frame((float)(now - last));
+            last = now;
+        }
+    }
+
+    /// <summary>Plays until so many states have come. Returns the bytes that all threads allocated, and each such frame's seconds.</summary>
+    public static (long Bytes, double[] Seconds) Measure(ARBridge bridge, int states)
+    {
+        var seconds = new double[states];
+        long before = Allocated(true);
+        for (int count = 0; count < states;)
+        {
+            Thread.Sleep(4);
+            (long sequence, double start) = (bridge.Sequence, Clock.Now);
+            Engine.Frame(0.004f);
+            if (bridge.Sequence != sequence) seconds[count++] = Clock.Now - start;
+        }
+        return (Allocated(true) - before, seconds);
+    }
+
+    /// <summary>Each state's age at the moment when it can first be read.</summary>
+    public static double[] Latencies(ARBridge bridge, int states)
+    {
+        var ages = new double[states];
+        for (int count = 0; count < states; Thread.Yield())
+        {
+            long sequence = bridge.Sequence;
+            bridge.Poll();
+            if (bridge.Sequence != sequence) ages[count++] = bridge.Age;
+        }
+        return ages;
+    }
+
+    /// <summary>Enables and disables it, at every stage of connecting. Returns the seconds that each pair of calls took.</summary>
+    public static double[] Toggle(ARBridge bridge, int times) => Enumerable.Range(0, times).Select(count =>
+    {
+        double start = Clock.Now;
+        bridge.enabled = true;
+        double taken = Clock.Now - start;
+        Thread.Sleep(count % 5);
+        Engine.Frame(0.01f);
+        start = Clock.Now;
+        bridge.enabled = false;
+        return taken + Clock.Now - start;
+    }).ToArray();
+
+    /// <summary>Gives the rules a bat that swings under the lowest star, and returns all that happens.</summary>
+    public static List<Happened> Swing(Game game, Bat bat, float seconds)
+    {
+        var happened = new List<Happened>();
+        float x = game.Width / 2;
+        for (int frame = 0; frame < seconds * 30; frame++)
+        {
+            x += Math.Clamp((game.Sky.Stars.OrderBy(star => star.Position.Y).FirstOrDefault()?.Position.X ?? x) - x, -30, 30);
+            var centre = new System.Numerics.Vector2(x, 180 + 60 * MathF.Sin(frame / 4f));
+            bat.See(Enumerable.Range(0, 16).Select(i => centre + 60 * new System.Numerics.Vector2(MathF.Cos(i * MathF.PI / 8), MathF.Sin(i * MathF.PI / 8))).ToArray(), frame / 30.0, 0);
+            game.Step(1 / 30f);
+            while (game.Happenings.TryDequeue(out Happening each)) happened.Add(each.What);
+        }
+        return happened;
+    }
+}
