@@ -34,6 +34,13 @@ namespace Arbridge
         [Tooltip("Keeps the game running while another window, such as the server's preview, has the focus.")]
         public bool runInBackground = true;
 
+        [Header("A server that ships with the game")]
+        [Tooltip("The folder that 'arbridge bundle' makes, usually arbridge-server: beside Assets, and beside the built game. Empty starts none.")]
+        public string serverFolder = "";
+
+        [Tooltip("For 'arbridge serve', one to an item. None means the first camera.")]
+        public string[] serverArguments = { };
+
         [Header("Events")]
         public UnityEvent onConnected = new UnityEvent();
         public UnityEvent onDisconnected = new UnityEvent();
@@ -64,7 +71,7 @@ namespace Arbridge
         public bool IsConnected => World.IsConnected;
 
         /// <summary>A line for a person: what is wrong and what to do, or that all is well.</summary>
-        public string Status => _setupProblem ?? _client.Status;
+        public string Status => _setupProblem ?? (_server != null && Sequence == 0 ? _server.Note : _client.Status);
 
         /// <summary>In the order in which they were taught. Without a connection they stay, as lost.</summary>
         public IReadOnlyList<ARBridgeObject> Objects => _objects;
@@ -109,7 +116,7 @@ namespace Arbridge
         /// <summary>Asks for something beyond poses. Call it each frame for as long as it is needed.</summary>
         public void Ask(Extras needs) => _asked |= needs;
 
-        /// <summary>Connects anew, after a change to <see cref="endpoint"/> or <see cref="pairingCode"/>.</summary>
+        /// <summary>Connects anew, as after a change to <see cref="endpoint"/>. A bundled server is started anew too.</summary>
         public void Reconnect()
         {
             if (!Enabled.Contains(this)) return;
@@ -137,6 +144,7 @@ namespace Arbridge
         void Update()
         {
             (_client.Wants, _asked) = (extras | _asked, Extras.None);
+            FollowServer();
             Poll();
             LogStatus();
         }
@@ -157,7 +165,7 @@ namespace Arbridge
             _setupProblem = null;
             try
             {
-                _client.Start(new Address(endpoint, pairingCode));
+                if (!TryStartServer()) _client.Start(new Address(endpoint, pairingCode));
             }
             catch (ArgumentException error)
             {
@@ -168,6 +176,8 @@ namespace Arbridge
         void Close()
         {
             _client.Stop();
+            _server?.Dispose();
+            _server = null;
             RaiseEvents();
         }
 
@@ -234,7 +244,7 @@ namespace Arbridge
         // Once for each new problem, so the Console says why nothing moves without filling up.
         void LogStatus()
         {
-            string problem = _setupProblem ?? _client.Problem;
+            string problem = _setupProblem ?? (_server == null ? _client.Problem : null);
             if (problem != null && problem != _logged) Debug.LogWarning("arbridge: " + problem, this);
             _logged = problem;
         }

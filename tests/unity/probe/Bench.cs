@@ -1,6 +1,7 @@
 using System;
 using System.Collections.Generic;
 using System.Linq;
+using System.Net;
 using System.Threading;
 using Arbridge;
 using Arbridge.Core;
@@ -12,8 +13,7 @@ static class Bench
 {
     public static double Now => Clock.Now;
 
-    /// <summary>What every thread together has allocated. Mono has the call, though .NET Standard does not name it.</summary>
-    static readonly Func<bool, long> Allocated = (Func<bool, long>)typeof(GC).GetMethod("GetTotalAllocatedBytes").CreateDelegate(typeof(Func<bool, long>));
+    static long Allocated => GC.GetAllocatedBytesForCurrentThread();
 
     /// <summary>Plays in real time, at about 100 frames a second.</summary>
     public static void Play(double seconds)
@@ -27,11 +27,11 @@ static class Bench
         }
     }
 
-    /// <summary>Plays until so many states have come. Returns the bytes that all threads allocated, and each such frame's seconds.</summary>
+    /// <summary>Plays until so many states have come. Returns the bytes that this thread allocated, and each such frame's seconds.</summary>
     public static (long Bytes, double[] Seconds) Measure(ARBridge bridge, int states)
     {
         var seconds = new double[states];
-        long before = Allocated(true);
+        long before = Allocated;
         for (int count = 0; count < states;)
         {
             Thread.Sleep(4);
@@ -39,7 +39,29 @@ static class Bench
             Engine.Frame(0.004f);
             if (bridge.Sequence != sequence) seconds[count++] = Clock.Now - start;
         }
-        return (Allocated(true) - before, seconds);
+        return (Allocated - before, seconds);
+    }
+
+    /// <summary>
+    /// The bytes that the link's thread allocates over so many states, after as many to warm up. Mono counts them only
+    /// for the thread that asks, so this one runs the link's loop.
+    /// </summary>
+    public static long LinkBytes(Extras wants, int states, string pairingCode = null)
+    {
+        var (address, mailbox, replies) = (new Address(null, pairingCode), new Mailbox { Wants = wants }, new Queue<Reply>());
+        using var connection = new Connection(address.LogIn());
+        connection.BeginConnect(new IPEndPoint(address.Numeric, address.Port));
+        while (!connection.AwaitConnected()) { }
+        using var session = new Session(connection.Zmtp, mailbox, address.IsPaired);
+        long before = 0;
+        for (int count = 0; count < 2 * states;)
+        {
+            connection.Flush();
+            if (connection.Fill()) session.Listen(Clock.Now);
+            session.Speak(Clock.Now);
+            if (mailbox.Collect(replies).State != null && ++count == states) before = Allocated;
+        }
+        return Allocated - before;
     }
 
     /// <summary>Each state's age at the moment when it can first be read.</summary>

@@ -124,10 +124,14 @@ namespace UnityEngine
         public static float deltaTime => unscaledDeltaTime * timeScale;
     }
 
+    public enum RuntimePlatform { LinuxPlayer, WindowsPlayer, OSXPlayer, LinuxEditor, Android }
+
     public static class Application
     {
-        public static bool runInBackground, isEditor;
-        public static string streamingAssetsPath = "";
+        public static bool runInBackground;
+        public static string dataPath, temporaryCachePath;
+        public static RuntimePlatform platform;
+        public static bool isEditor => platform == RuntimePlatform.LinuxEditor;
     }
 
     public static class PlayerPrefs

@@ -12,6 +12,7 @@ namespace Arbridge.Core
     {
         public const int DefaultPort = 24816;
         const int MostPasswordBytes = 255;
+        const string EndpointVariable = "ARBRIDGE_ENDPOINT";
 
         readonly string _code;
 
@@ -19,7 +20,7 @@ namespace Arbridge.Core
         /// <param name="pairingCode">What <c>arbridge serve --lan</c> prints. If empty, ARBRIDGE_PAIRING_CODE or else none.</param>
         /// <exception cref="ArgumentException">With a message for a person.</exception>
         public Address(string endpoint = null, string pairingCode = null)
-            : this(Given(endpoint, "ARBRIDGE_ENDPOINT") ?? "127.0.0.1", Given(pairingCode, "ARBRIDGE_PAIRING_CODE"), DefaultPort) { }
+            : this(Given(endpoint, EndpointVariable) ?? "127.0.0.1", Given(pairingCode, "ARBRIDGE_PAIRING_CODE"), DefaultPort) { }
 
         Address(string endpoint, string code, int port)
         {
@@ -56,6 +57,9 @@ namespace Arbridge.Core
                 return Path.Combine(Environment.GetFolderPath(Environment.SpecialFolder.UserProfile), ".arbridge");
             }
         }
+
+        /// <summary>Whether an endpoint has been chosen, by this setting or in the environment.</summary>
+        public static bool IsGiven(string endpoint) => Given(endpoint, EndpointVariable) != null;
 
         /// <summary>A server on this machine, whatever the environment says.</summary>
         public static Address Local(int port) => new Address("127.0.0.1", null, port);

@@ -103,14 +103,14 @@ namespace Arbridge.Core
             {
                 Open command = _open[i];
                 if (command.Session == 0 && mailbox != null && mailbox.TryPost(session, command.Message)) command.Session = session;
-                else if (command.Session == 0 && now > command.Deadline) End(i--, new Reply("offline", "there is no server"));
-                else if (command.Session != 0 && command.Session != session) End(i--, new Reply("offline", "the connection closed"));
+                else if (command.Session == 0 && now > command.Deadline) End(i--, new Reply("disconnected", "there is no server"));
+                else if (command.Session != 0 && command.Session != session) End(i--, new Reply("disconnected", "the connection closed"));
             }
         }
 
         internal void Abandon()
         {
-            while (_open.Count > 0) End(0, new Reply("offline", "the client has stopped"));
+            while (_open.Count > 0) End(0, new Reply("disconnected", "the client has stopped"));
         }
 
         void Accept(Reply reply)
@@ -139,7 +139,7 @@ namespace Arbridge.Core
         }
 
         Task<Reply> SendPlace(MessageWriter message) =>
-            _world.Lens.IsKnown ? Send(message) : Refuse("offline", "there has been no picture to point into yet");
+            _world.Lens.IsKnown ? Send(message) : Refuse("disconnected", "there has been no picture to point into yet");
 
         Task<Reply> Send(MessageWriter message, int items = 0)
         {
