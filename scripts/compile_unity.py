@@ -37,10 +37,16 @@ class CompileError(Exception):
 class Compiler:
     command: Sequence[str]
 
-    def build(self, out: Path, sources: Iterable[Path], references: Iterable[Path], defines: Iterable[str] = ()) -> Path:
+    def build(
+        self, out: Path, sources: Iterable[Path], references: Iterable[Path], defines: Iterable[str] = ()
+    ) -> Path:
         options = ["-target:exe" if out.suffix == ".exe" else "-target:library", "-optimize", "-warnaserror"]
         options += ["-nowarn:1701,1702", *(f"-define:{each}" for each in defines)]  # Unity hides those two as well.
-        options += [f'-out:"{out}"', *(f'-reference:"{each}"' for each in references), *(f'"{each}"' for each in sources)]
+        options += [
+            f'-out:"{out}"',
+            *(f'-reference:"{each}"' for each in references),
+            *(f'"{each}"' for each in sources),
+        ]
         listing = out.with_suffix(".rsp")  # Windows limits a command line to less than this.
         listing.write_text("\n".join(options), "utf-8-sig")
         done = subprocess.run([*self.command, f"@{listing}"], capture_output=True, text=True, errors="replace")
@@ -76,7 +82,9 @@ class Package:
         key = (name, frozenset(own & set(re.findall(r"\w+", " ".join(conditions)))))
         if key not in self._built:
             # Like Unity, pass over a reference to a package that is not installed.
-            references = [path for each in definition["references"] if (path := self._build(each, has_input_system, defines))]
+            references = [
+                path for each in definition["references"] if (path := self._build(each, has_input_system, defines))
+            ]
             references += [] if definition.get("noEngineReferences") else self._engine
             out = Path(tempfile.mkdtemp(dir=self._folder)) / f"{name}.dll"
             self._built[key] = self._compiler.build(out, sources, references, own)
@@ -85,7 +93,9 @@ class Package:
 
 def find(folder: Path, *patterns: str) -> Path:
     for pattern in patterns:
-        if found := sorted((path for path in folder.rglob(pattern) if path.is_file()), key=lambda path: len(path.parts)):
+        if found := sorted(
+            (path for path in folder.rglob(pattern) if path.is_file()), key=lambda path: len(path.parts)
+        ):
             return found[0]
     raise SystemExit(f"there is no {patterns[0]} in {folder}")
 

@@ -1,9 +1,9 @@
 """The package, running on Mono against the stand-in engine, with its C# objects in reach of Python.
 
-    with Player(build(folder), environment) as unity:
-        bridge = unity.add("ARBridge")
-        unity.until(lambda: bridge.Sequence)
-        x, y, z = bridge.Find("ball").Position      # a struct comes as the list of its fields, an enum as its name
+with Player(build(folder), environment) as unity:
+    bridge = unity.add("ARBridge")
+    unity.until(lambda: bridge.Sequence)
+    x, y, z = bridge.Find("ball").Position      # a struct comes as the list of its fields, an enum as its name
 """
 
 import base64
@@ -80,6 +80,8 @@ class Player:
         self.process.communicate()
 
     def __getattr__(self, name):
+        if not name[0].isupper():
+            raise AttributeError(name)
         vars(self)[name] = self.ask("type", None, name)
         return vars(self)[name]
 

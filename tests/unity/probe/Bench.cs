@@ -90,6 +90,18 @@ static class Bench
         return taken + Clock.Now - start;
     }).ToArray();
 
+    public static Bat AddBat(Game game)
+    {
+        game.Bats.Add(new Bat());
+        return game.Bats.Last();
+    }
+
+    public static Star AddStar(Game game)
+    {
+        game.Sky.Stars.Add(new Star());
+        return game.Sky.Stars.Last();
+    }
+
     /// <summary>Gives the rules a bat that swings under the lowest star, and returns all that happens.</summary>
     public static List<Happened> Swing(Game game, Bat bat, float seconds)
     {

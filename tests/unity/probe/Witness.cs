@@ -28,6 +28,8 @@ sealed class Witness
         bridge.onButtonReleased.AddListener((name, button) => UnityEvents.Add($"-{button} {name}"));
     }
 
+    public static void ClearErrors() => UnityEngine.Engine.Errors.Clear();
+
     public void Watch(ARBridgeButton button)
     {
         button.onPressed.AddListener(() => Events.Add("button down"));

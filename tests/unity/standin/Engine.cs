@@ -42,8 +42,7 @@ namespace UnityEngine
         public static void EnterPlay()
         {
             SynchronizationContext.SetSynchronizationContext(new MainThread());
-            var methods = Assembly.GetEntryAssembly().GetReferencedAssemblies().Where(name => name.Name.StartsWith("Arbridge", StringComparison.Ordinal))
-                .SelectMany(name => Assembly.Load(name).GetTypes()).SelectMany(type => type.GetMethods(Members));
+            var methods = Assembly.Load("Arbridge.Input").GetTypes().SelectMany(type => type.GetMethods(Members));
             foreach (var method in methods.Where(each => each.IsDefined(typeof(RuntimeInitializeOnLoadMethodAttribute)))) method.Invoke(null, null);
         }
 

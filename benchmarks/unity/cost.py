@@ -1,0 +1,92 @@
+"""What the Unity package costs a game, on Mono against the stand-in engine: garbage, main-thread time and latency.
+
+python -m benchmarks.unity.cost
+"""
+
+from __future__ import annotations
+
+import math
+import os
+import socket
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from arbridge.ipc.credentials import token_path
+from arbridge.state import Lens
+from benchmarks.report import parser, publish, table
+from tests.support.scripted import ScriptedServer, circle, make_object
+from tests.support.server import serving
+from tests.unity.player import Player, build
+
+LENS = Lens(1280, 720, 1000.0, 1000.0, 640.0, 360.0)
+CASES = {"poses": "None", "poses, outlines, masks": "Outlines, Masks", "poses, 720p video": "Video"}
+CASES["everything"] = "Outlines, Masks, Video"
+STATES, RATE = 150, 100
+
+
+def milliseconds(seconds: list[float]) -> str:
+    return " / ".join(f"{each * 1000:.3f}" for each in np.percentile(seconds, [50, 99]))
+
+
+def scripted() -> ScriptedServer:
+    """Eight objects, each with a mask of 120 × 120 and an outline of 48 points."""
+    server = ScriptedServer(lens=LENS, lan=True)
+    turns = np.linspace(0, math.tau, 48, endpoint=False)
+    outline = (160 + 60 * np.c_[np.cos(turns), np.sin(turns)]).astype(np.float32)
+    server.objects |= {f"ball {n}": make_object((100, 100, 120, 120), outline=outline) for n in range(8)}
+    server.picture = np.zeros((720, 1280, 3), np.uint8)
+    return server.stream(RATE, circle)
+
+
+def costs(unity: Player, code: str) -> Iterator[list[object]]:
+    bridge = unity.add("ARBridge")
+    for name, extras in CASES.items():
+        bridge.extras = extras
+        unity.Bench.Measure(bridge, 30)
+        garbage, seconds = unity.Bench.Measure(bridge, STATES)
+        latencies = unity.Bench.Latencies(bridge, STATES)
+        link_garbage = unity.Bench.LinkBytes(extras, 30)
+        yield [
+            name,
+            f"{garbage / STATES:.0f} + {link_garbage / 30:.0f}",
+            milliseconds(seconds),
+            milliseconds(latencies),
+        ]
+    bridge.enabled = False
+    yield ["poses, masks, when paired", f"link's thread: {unity.Bench.LinkBytes('Masks', 30, code) / 30:.0f}", "", ""]
+
+
+def slowest_stop(unity: Player, port: int) -> float:
+    return max(unity.Bench.Toggle(unity.add("ARBridge", endpoint=f"127.0.0.1:{port}", enabled=False), 100))
+
+
+def main() -> None:
+    options = parser(__doc__).parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["ARBRIDGE_HOME"] = str(Path(folder) / "home")
+        program = build(Path(folder))
+        with scripted() as server, Player(program, server.environment) as unity, socket.socket() as stranger:
+            rows = list(costs(unity, server.pairing_code))
+            stranger.bind(("127.0.0.1", 0))
+            port = stranger.getsockname()[1]
+            token_path(port).write_bytes(b"x" * 32)
+            stops = [slowest_stop(unity, server.port), slowest_stop(unity, port)]
+            stranger.listen(200)
+            stops.append(slowest_stop(unity, port))
+        with serving("--demo") as demo, Player(program, demo.environment) as unity:
+            bridge = unity.add("ARBridge", extras=CASES["everything"])
+            unity.Bench.Measure(bridge, 30)
+            rows.append(["everything, from `serve --demo`", "", "", milliseconds(unity.Bench.Latencies(bridge, 200))])
+    header = ["Asked for", "Bytes a state: main + link's thread", "Main thread, ms", "Captured to readable, ms"]
+    slowest = ", ".join(
+        f"{each * 1000:.0f} ms {how}" for each, how in zip(stops, ("up", "absent", "silent"), strict=True)
+    )
+    figures = f"{table(header, rows)}\n\nThe slowest of 100 starts and stops, by the server's state: {slowest}."
+    publish("unity-cost", figures, write=options.write)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,92 @@
+"""What Unity's importer and compiler will make of the package's files."""
+
+import json
+import re
+
+import pytest
+
+from arbridge import __version__
+from scripts.compile_unity import PACKAGE, SETTINGS, compiler_of
+from tests.unity.metas import assets, guid_of, meta_of, meta_text
+
+MANIFEST = json.loads((PACKAGE / "package.json").read_bytes())
+SCRIPTS = {path: path.read_text("utf-8") for path in PACKAGE.rglob("*.cs")}
+
+
+def test_every_file_and_folder_has_a_meta_with_its_own_guid():
+    assert set(PACKAGE.rglob("*.meta")) == {meta_of(each) for each in assets()}, "run python -m tests.unity.metas"
+    guids = [guid_of(each) for each in assets()]
+    assert len(set(guids)) == len(guids)
+    for each, guid in zip(assets(), guids, strict=True):
+        assert re.fullmatch("[0-9a-f]{32}", guid)
+        assert meta_of(each).read_text("utf-8") == meta_text(each, guid)
+
+
+def test_the_manifest_needs_only_parts_of_the_engine():
+    assert (MANIFEST["version"], MANIFEST["unity"]) == (__version__, "2021.3")
+    assert all(name.startswith("com.unity.modules.") for name in MANIFEST["dependencies"])
+    assert [(PACKAGE / sample["path"] / "Starfall.unity").is_file() for sample in MANIFEST["samples"]] == [True]
+    assert (PACKAGE / "LICENSE.md").read_bytes() == (PACKAGE.parents[1] / "LICENSE").read_bytes()
+
+
+def test_every_reference_in_the_scene_leads_somewhere():
+    scene = (PACKAGE / "Samples~/Starfall/Starfall.unity").read_text("utf-8")
+    names = {guid_of(each): each.name for each in assets()}
+    assert [names[guid] for guid in re.findall(r"guid: (\w+)", scene)] == ["ARBridge.cs", "StarfallGame.cs"]
+    anchors = re.findall(r"^--- !u!\d+ &(\d+)$", scene, re.M)
+    assert len(set(anchors)) == len(anchors)
+    assert set(re.findall(r"{fileID: (\d+)}", scene)) <= {"0", *anchors}
+    assert len(re.findall("- component:", scene)) == len(re.findall("m_GameObject:", scene))
+
+
+def test_each_component_is_in_a_file_of_its_own_name():
+    """Otherwise Unity will not add it to a GameObject."""
+    pattern = re.compile(r"class (\w+) : \w*Behaviour")
+    found = [(name, path.stem) for path, text in SCRIPTS.items() for name in pattern.findall(text)]
+    assert len(found) > 10
+    assert [name for name, stem in found if name != stem] == []
+
+
+def test_shaders_are_in_resources_and_belong_to_no_one_pipeline():
+    loaded = {name for text in SCRIPTS.values() for name in re.findall(r'Resources\.Load<Shader>\("(.*?)"', text)}
+    shaders = list(PACKAGE.rglob("*.shader"))
+    assert {path.with_suffix("").as_posix().split("/Resources/")[1] for path in shaders} == loaded
+    for path in shaders:
+        assert not re.search(r'"LightMode"|"RenderPipeline"|pragma surface|Fallback', path.read_text("utf-8"))
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "Shader.Find(",
+        "CreatePrimitive(",
+        "GetInstanceID(",
+        "ObjectOfType",
+        "ObjectByType",
+        " Process.Start(",
+        "dynamic ",
+    ],
+)
+def test_nothing_is_used_that_is_pink_gone_from_unity_6_or_broken_under_il2cpp(call):
+    assert [path.name for path, text in SCRIPTS.items() if call in text] == []
+
+
+@pytest.mark.engine
+@pytest.mark.parametrize("setting", SETTINGS)
+def test_package_and_sample_compile_under_every_input_setting(built, setting):
+    names = {path.stem for path in built[0].build(setting)}
+    has_input_system = SETTINGS[setting][0]
+    assert names == {"Arbridge.Core", "Arbridge", "Starfall.Rules", "Starfall", *["Arbridge.Input"] * has_input_system}
+
+
+def test_the_script_finds_the_compiler_in_an_editor(tmp_path):
+    with pytest.raises(SystemExit, match="there is no NetStandard"):
+        compiler_of(tmp_path)
+    files = ["NetCoreRuntime/dotnet.exe", "DotNetSdkRoslyn/csc.dll", "NetStandard/ref/2.1.0/netstandard.dll"]
+    paths = [tmp_path / "Editor" / "Data" / each for each in files]
+    for path in paths:
+        path.parent.mkdir(parents=True)
+        path.touch()
+    command = compiler_of(tmp_path).command
+    assert command[:3] == [str(paths[0]), "exec", str(paths[1])]
+    assert f"-reference:{paths[2]}" in command

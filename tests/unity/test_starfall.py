@@ -1,0 +1,124 @@
+"""The sample: its rules alone, and the whole of it against the real server."""
+
+import numpy as np
+import pytest
+
+from arbridge.state import Presence, Teaching
+from tests.support.scripted import make_object
+from tests.support.server import serving
+from tests.unity.player import Player
+
+pytestmark = pytest.mark.engine
+
+
+def plank(x, y, thickness=40):
+    return [[x - 100, y], [x + 100, y], [x + 100, y + thickness], [x - 100, y + thickness]]
+
+
+@pytest.fixture
+def game(core):
+    """Just begun, with one bat and no star in play."""
+    begun = core.Game(1)
+    bat = core.Bench.AddBat(begun)
+    bat.See(plank(*begun.StartStar), 0, 0)
+    begun.Step(0.01)
+    assert begun.Phase == "Playing"
+    return begun
+
+
+def drop(core, game, position, velocity=(0, 0), lit=False):
+    star = core.Bench.AddStar(game)
+    star.Position, star.Velocity, star.IsLit = position, velocity, lit
+    return star
+
+
+@pytest.mark.parametrize("finds", [0, 1])
+def test_a_thin_fast_bat_never_passes_through_a_star_unless_it_jumped(core, game, finds):
+    (bat,) = game.Bats
+    bat.See(plank(300, 0, 2), 1, 0)
+    star = drop(core, game, (300, 200), (0, -1500))
+    bat.See(plank(300, 380, 2), 1 + 1 / 30, finds)
+    game.Step(1 / 30)
+    assert star.IsLit == (star.Velocity[1] > 0) == (finds == 0)
+
+
+@pytest.mark.parametrize(
+    ("lit", "speed", "points", "flies_on"), [(False, 500, 0, True), (True, 500, 100, False), (True, 1200, 200, True)]
+)
+def test_only_a_lit_star_pops_a_lantern_and_a_fast_one_smashes_on(core, game, lit, speed, points, flies_on):
+    star = drop(core, game, game.Sky.Lanterns[0].Position, (0, speed), lit)
+    game.Step(0.001)
+    assert (game.Sky.Score.Points, star in game.Sky.Stars) == (points, flies_on)
+
+
+def test_a_nova_aims_every_star_and_a_pop_sets_off_its_neighbours(core, game):
+    lanterns = game.Sky.Lanterns
+    for lantern, x in zip(lanterns, (100, 250, 400, 900, 1200), strict=True):
+        lantern.Position, lantern.Direction = (x, 500), 1
+    drop(core, game, (100, 300))
+    game.Nova(game.Bats[0])
+    for _ in range(6):
+        game.Step(0.1)
+    assert [lantern.IsUp for lantern in lanterns] == [False, False, False, True, True]
+    assert (game.Sky.Score.Multiplier, game.Sky.Score.Charge) == (2, 3)
+
+
+def test_a_good_player_rises_through_the_levels_and_an_idle_one_loses(core, game):
+    happened = core.Bench.Swing(game, game.Bats[0], 40)
+    assert {"Hit", "Pop", "Level"} < set(happened)
+    game.Bats[0].See(plank(-500, -500), 100, 1)
+    for _ in range(300):
+        game.Step(0.1)
+    assert (game.Phase, game.CanStart, game.Sky.Score.Lives) == ("GameOver", True, 0)
+    assert game.Best >= game.Sky.Score.Points > 0
+
+
+def test_it_teaches_a_bat_pauses_without_it_and_cleans_up(unity, server):
+    del server.objects["ball"]
+    starfall = unity.add("StarfallGame")
+    server._answer = lambda request: None
+    server.stream()
+    unity.until(lambda: server.requests)
+    server.snapshot.teaching = Teaching((320, 240, 80), 4, 0.2)
+    unity.until(lambda: unity.GUI.Dots)
+    bat = make_object((20, 20, 60, 60))
+    server.snapshot.teaching, server.snapshot.objects = None, {"bat": bat}
+    server.requests[0].reply(name="bat", advice=[])
+    unity.until(lambda: "Touch the star to begin" in unity.GUI.Texts and not starfall._teacher.IsTeaching)
+
+    unity.frames()
+    unity.Engine.Frame(11)  # It has not moved, so it was the wall.
+    unity.until(lambda: len(server.requests) == 2)
+    server.requests[1].reply(name="bat", advice=[])
+    bat.outline = make_object((290, 270, 60, 60)).outline
+    unity.until(lambda: starfall.Game.Phase == "Playing")
+    bat.buttons["push"] = 2
+    unity.until(lambda: starfall.Game.Sky.Score.Charge < 5)
+    for presence, phase in [(Presence.LOST, "Paused"), (Presence.TRACKED, "Playing")]:
+        bat.state = presence
+        unity.until(lambda phase=phase: starfall.Game.Phase == phase)
+
+    unity.Keyboard.current.tKey.wasPressedThisFrame = True
+    unity.until(lambda: [each.name for each in server.commands] == ["bat"] * 3)
+    server.close()
+    unity.until(lambda: any("Run: arbridge serve" in text for text in unity.GUI.Texts))
+    unity.Engine.ExitPlay()
+    assert unity.Engine.Objects == []
+
+
+def test_a_whole_game_plays_itself_against_the_demo(built):
+    with serving("--demo", "--mirror") as server, Player(built[1], server.environment, "de-DE") as unity:
+        unity.Screen.width, unity.Screen.height = 320, 180
+        starfall, bridge = unity.add("StarfallGame"), unity.ARBridge.Instance
+        game = starfall.Game
+        ball = unity.until(lambda: bridge.CameraTexture and (each := bridge.Find("ball")).MaskTexture and each)
+        x, y, w, h = np.divide(ball.Box, 4)
+        shot = unity.shoot(starfall._camera)
+        assert shot[int(180 - y - h / 2), int(x + w / 2)].max() > 1.5 * np.median(
+            shot.max(axis=2)
+        )  # Lit, in the night.
+
+        unity.Time.timeScale = 6
+        unity.until(lambda: game.Phase == "GameOver" and game.Best > 0, patience=240)
+        assert unity.Engine.Sounds > 5
+        assert (unity.Engine.Errors, unity.Engine.Warnings) == ([], [])

@@ -1,0 +1,301 @@
+"""The decoders and the state that they feed, with no socket: reference messages, damaged ones, and time."""
+
+import json
+import math
+import struct
+import subprocess
+import zlib
+from itertools import pairwise
+from pathlib import Path
+
+import msgpack
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from arbridge.state import BUTTONS
+from tests.unity.player import CSharpError
+
+pytestmark = pytest.mark.engine
+
+REFERENCE = Path(__file__).parents[1] / "reference"
+STATES = sorted(path.stem for path in REFERENCE.glob("state_*.msgpack"))
+
+
+def reference(name):
+    return (REFERENCE / f"{name}.msgpack").read_bytes()
+
+
+def changed(name, **changes):
+    return msgpack.packb(msgpack.unpackb(reference(name)) | changes)
+
+
+def framed(*messages):
+    return b"".join(
+        (b"\x02" + len(each).to_bytes(8, "big") if len(each) > 255 else bytes([0, len(each)])) + each
+        for each in messages
+    )
+
+
+def state(sequence=1, *, run=1, time=0.0, push=0, position=(0, 0, -1), velocity=(0, 0, 0), spin=(0, 0, 0), presence=2):
+    record = np.zeros(34, "<f4")
+    record[[0, 12, 27]] = presence, 1, push
+    record[6:9], record[13:16], record[16:19] = position, velocity, spin
+    fields = {"run": run, "sequence": sequence, "time": time, "sent": 0.0}
+    return framed(changed("state_empty", names=["ball"], records=record.tobytes(), **fields))
+
+
+def with_mask(width, height, body, packing="zlib"):
+    mask = struct.pack("<6i", 0, 0, 8, 8, width, height) + body
+    return changed("state_zlib", masks=[mask, b"", b""], packing=packing)
+
+
+@pytest.fixture
+def wire(core):
+    opened = core.Wire()
+    opened.Feed(framed(reference("welcome")), 1)
+    assert opened.Changes == ["Connected Push"]
+    return opened
+
+
+@pytest.mark.parametrize("name", STATES)
+def test_reference_states_arrive_in_unitys_axes(core, name):
+    want, got = json.loads((REFERENCE / f"{name}.json").read_bytes()), core.Wire.Decode(reference(name))
+    width, height, fx, fy, cx, cy = want["lens"]
+    assert got.Lens == [width, height, fx, fy, cx, height - cy]
+    assert [got.Run, got.Sequence, got.Time, got.Sent] == [want[key] for key in ("run", "sequence", "time", "sent")]
+    assert [got.IsMirrored, got.IsFrozen, got.Source.lower()] == [want["mirrored"], want["frozen"], want["source"]]
+    if teaching := want.get("teaching"):
+        x, y, radius = teaching["ring"]
+        assert got.Teaching == [
+            [x, height - y],
+            radius,
+            *(teaching[key] for key in ("countdown", "progress", "advice")),
+        ]
+    video = want.get("video", {})
+    assert (got.Ring, got.Slot, got.Picture.Jpeg) == (
+        video.get("ring"),
+        video.get("slot", 0),
+        bytes.fromhex(video.get("jpeg", "")) or None,
+    )
+    assert got.Count == len(want["objects"])
+    for entry, each in zip(got.Entries, want["objects"], strict=False):
+        check_object(entry, each, height)
+
+
+def check_object(entry, want, height):
+    presence, axes, box, motion, stick, *numbers = entry.Record
+    assert [entry.Name, presence.lower(), axes.lower(), stick] == [
+        want[key] for key in ("name", "state", "axes", "stick")
+    ]
+    assert numbers == [want[key] for key in ("confidence", "angle", "size", "depth", "twist", "finds")]
+    x, y, w, h = want["box"]
+    assert box == [x, height - y - h, w, h]
+    signs = {
+        "position": (1, 1, -1),
+        "velocity": (1, 1, -1),
+        "angular_velocity": (-1, -1, 1),
+        "rotation": (-1, -1, 1, 1),
+    }
+    assert motion == [np.multiply(want[key], sign).tolist() for key, sign in signs.items()]
+    assert entry.Counters == [want["buttons"][button] for button in BUTTONS]
+    assert entry.Outline == [[x, height - y] for x, y in want.get("outline") or []]
+    assert entry.HasMask == bool(want.get("mask"))
+    if entry.HasMask:
+        (x, y, w, h), rows = want["mask"]["rect"], want["mask"]["rows"]
+        expected = np.zeros((256, 256), np.uint8)
+        expected[: len(rows), : len(rows[0])] = [[255 * (mark == "#") for mark in row] for row in reversed(rows)]
+        assert entry.Mask.Pixels == expected.tobytes()
+        assert entry.Mask.Rect == [x, height - y - h, w * 256 / len(rows[0]), h * 256 / len(rows)]
+
+
+@pytest.mark.parametrize("piece", [1, 7, 100_000])
+def test_a_conversation_can_be_split_anywhere(wire, piece):
+    unknown, ping = msgpack.packb({"type": "from the future", "x": [1, {"y": None}]}), b"\x04\x07\x04PING\0\0"
+    names = ["pong", "state_poses", "reply_teach", "reply_failed", "error", "reply_align", "state_future"]
+    wire.Feed(framed(unknown) + ping + framed(*map(reference, names)), piece)
+    taught, failed, aligned = wire.Replies
+    assert (taught.Ok, taught.Id, taught.Name, taught.Advice) == (True, 7, "José", ["Come closer."])
+    assert (failed.Ok, failed.Code, failed.Error) == (False, "invalid", "forget needs name")
+    assert (aligned.Alignment.Residual, aligned.Alignment.Scale) == (0.00390625, 1)
+    assert wire.World.Sequence == msgpack.unpackb(reference("state_future"))["sequence"]
+
+
+def test_the_writer_agrees_with_the_reference(core):
+    writer = core.MessageWriter()
+    writer.Begin("command").Key("id").Integer(7).Key("command").Text("teach").Key("name").Text("José")
+    buffer, _, length = writer.Key("box").Numbers([10, 20.5, 64, 48]).Message
+    assert buffer[:length] == reference("command_teach")
+
+
+_SCALARS = (
+    st.none()
+    | st.booleans()
+    | st.integers(-(2**53), 2**53)
+    | st.floats(allow_nan=False, width=32)
+    | st.text()
+    | st.binary()
+)
+
+
+@given(st.lists(_SCALARS | st.lists(_SCALARS, max_size=20), max_size=20), st.booleans())
+def test_the_reader_agrees_with_msgpack(core, value, is_single):
+    assert core.Wire.Tree(msgpack.packb(value, use_single_float=is_single)) == value
+
+
+def test_a_state_that_is_cut_short_is_refused(core):
+    message = reference("state_raw")
+    # Cut among the keys that may be absent, the map still promises more pairs than it has.
+    assert [cut for cut in range(0, len(message), 3) if core.Wire.Refusal(message[:cut]) < 0] == []
+
+
+def nested(depth):
+    return [nested(depth - 1)] if depth else 0
+
+
+MALFORMED = {
+    "zlib bomb": with_mask(256, 256, zlib.compress(bytes(20_000_000))),
+    "mask too large": with_mask(30_000, 30_000, zlib.compress(bytes(100))),
+    "negative mask": with_mask(-4, -4, bytes(16), "raw"),
+    "short mask": with_mask(8, 8, zlib.compress(bytes(63))),
+    "long raw mask": with_mask(8, 8, bytes(65), "raw"),
+    "not zlib": with_mask(8, 8, b"\x78\x9c\xff\xff\xff"),
+    "no stream": with_mask(8, 8, b""),
+    "too many names": changed("state_empty", names=list(map(str, range(33))), records=bytes(33 * 136)),
+    "a name twice": changed("state_empty", names=["a", "a"], records=bytes(2 * 136)),
+    "short records": changed("state_empty", names=["a"], records=bytes(132)),
+    "NaN": changed("state_empty", names=["a"], records=bytes(24) + struct.pack("<f", math.nan) + bytes(108)),
+    "infinite time": changed("state_empty", time=math.inf),
+    "long outline": changed("state_zlib", outlines=[bytes(8 * 1025), b"", b""]),
+    "flat lens": changed("state_empty", lens=[640, 480, 0, 0, 0, 0]),
+    "huge picture": changed("state_empty", video={"width": 9000, "height": 9000, "ring": "x", "slot": 0}),
+    "no such slot": changed("state_empty", video={"width": 8, "height": 8, "ring": "x", "slot": 3}),
+    "deep": changed("state_empty", more=nested(8)),
+    "very deep": b"\x81\xa1x" + b"\x91" * 1_000_000,
+    "long array": b"\x81\xa1x\xdd\xff\xff\xff\xff",
+    "long text": b"\x81\xa1x\xdb\xff\xff\xff\xff",
+}
+
+
+@pytest.mark.parametrize("fault", MALFORMED)
+def test_a_malformed_state_is_refused_in_little_memory(core, fault):
+    assert 0 <= core.Wire.Refusal(MALFORMED[fault]) < 300_000
+
+
+def test_what_is_just_within_the_limits_is_read(core):
+    assert core.Wire.Refusal(changed("state_empty", more=nested(7), extension=msgpack.ExtType(1, b"abc"))) == -1
+    assert core.Wire.Refusal(with_mask(256, 256, zlib.compress(bytes(65536)))) == -1
+
+
+@pytest.mark.parametrize(
+    ("data", "complaint"),
+    [
+        (b"\x02" + (16 * 2**20 + 1).to_bytes(8, "big"), "over 16 MiB"),
+        (b"\x02" + b"\xff" * 8, "over 16 MiB"),
+        (b"\x01\x01\x80", "several parts"),
+        (framed(changed("welcome", protocol=[2, 3])), r"protocol 2\.3 and this package 1\.0"),
+        (framed(reference("refused")), "already has 32 clients"),
+    ],
+    ids=range(5),
+)
+def test_a_frame_that_ends_the_connection_says_why(wire, data, complaint):
+    with pytest.raises(CSharpError, match=complaint):
+        wire.Feed(data, 100)
+
+
+@pytest.mark.parametrize(
+    "names", [["pong", "reply_teach", "reply_align", "state_teaching"], ["state_zlib"], ["state_raw"]]
+)
+def test_fuzzing_causes_nothing_but_refusals(core, names):
+    refused, most_bytes = core.Wire.Fuzz(framed(*map(reference, ["welcome", *names])), 2000)
+    assert 200 < refused < 2000
+    assert most_bytes < 600_000
+
+
+def test_each_step_of_a_counter_is_one_event(wire):
+    def edges(**fields):
+        wire.Feed(state(**fields), 1000)
+        return "".join("+" if each == "Pressed Push" else "-" * (each == "Released Push") for each in wire.Changes)
+
+    assert edges(push=5) == ""  # Held since before we came,
+    assert edges(push=6) == ""  # so not ours to release.
+    assert edges(push=11) == "+-+-+"
+    assert edges(push=2) == "-"  # Taught again.
+    assert edges(push=3) == "+"
+    assert edges(push=40, run=2) == "-"
+    assert edges(push=10**9, run=2) == "+-" * 512
+
+
+def drawn_at_90_hz(wire, path, seconds=1.0, delay=0.02):
+    """The positions that a game draws while states come at 30 Hz, each `delay` after its capture."""
+    positions, sent = [], -1
+    for now in np.arange(delay, seconds, 1 / 90).tolist():
+        if (frame := int((now - delay) * 30 + 1e-6)) > sent:
+            sent, (position, velocity) = frame, path(frame / 30)
+            wire.Feed(state(frame + 1, time=frame / 30, position=position, velocity=velocity), 1000)
+        wire.World.Advance(now)
+        positions.append(wire.World.Find("").Motion[0])
+    return np.array(positions)
+
+
+def test_30_hz_drawn_at_90_hz_shows_no_steps(wire):
+    def circle(t):
+        return (0.15 * math.cos(3 * t), 0.15 * math.sin(3 * t), -0.5), (
+            -0.45 * math.sin(3 * t),
+            0.45 * math.cos(3 * t),
+            0,
+        )
+
+    steps = np.diff(drawn_at_90_hz(wire, circle), axis=0)
+    assert np.linalg.norm(steps, axis=1) == pytest.approx(0.45 / 90, rel=0.1)  # Unextrapolated: 0, 0, 3, 0, 0, 3.
+    assert all(np.dot(a, b) > 0 for a, b in pairwise(steps))
+
+
+@pytest.mark.parametrize(
+    ("age", "lead", "presence", "moved"),
+    [(0.02, 0, 2, 0.02), (0.02, 0.03, 1, 0.05), (5, 0, 2, 0.1), (-1, 0, 2, 0), (0.02, math.nan, 2, 0), (0.05, 0, 0, 0)],
+)
+def test_extrapolation_takes_the_lead_and_is_bounded(wire, age, lead, presence, moved):
+    wire.Feed(state(velocity=(1, 0, 1), spin=(0, 0, 2), presence=presence), 1000)
+    wire.World.Lead = lead
+    wire.World.Advance(age)
+    position, _, _, rotation = wire.World.Find("ball").Motion
+    assert position == pytest.approx([moved, 0, 1 - moved], abs=1e-6)
+    assert rotation == pytest.approx([0, 0, math.sin(moved), math.cos(moved)], abs=1e-6)
+
+
+def test_the_clock_finds_an_offset_and_follows_a_jump(core):
+    clock, random = core.Clock(), np.random.default_rng(1)
+    for start, offset in [(0, 5000.0), (10, -70.0)]:
+        for asked in np.arange(start, start + 10, 0.25).tolist():
+            out, back = 0.002 + random.exponential(0.02, 2)
+            clock.Observe(asked + out + offset, asked + out + back, asked)
+        assert clock.Offset == pytest.approx(offset, abs=0.002)
+
+
+@pytest.mark.parametrize(
+    ("endpoint", "code", "outcome"),
+    [
+        (" tcp://127.0.0.2:5000 ", "", "tcp://127.0.0.2:5000"),
+        ("LOCALHOST", "", "tcp://LOCALHOST:24816"),
+        ("192.168.1.20", "7k2m 9qxd", "tcp://192.168.1.20:24816"),
+        ("192.168.1.20", " ", "give the pairing code"),
+        ("127.0.0.1.example", "", "give the pairing code"),
+        ("0127.0.0.1", "", "give the pairing code"),
+        ("http://localhost", "", "must look like"),
+        ("localhost:0", "", "from 1 to 65535"),
+        ("localhost", "x" * 256, "too long"),
+    ],
+)
+def test_an_address_never_sends_the_token_to_another_machine(core, endpoint, code, outcome):
+    try:
+        said = core.Address(endpoint, code).ToString()  # Only parsed: nothing connects.
+    except CSharpError as error:
+        said = str(error)
+    assert outcome in said
+
+
+def test_windows_gets_the_arguments_as_they_were_given(core):
+    words = ["C:\\My Game\\arbridge.exe", "C:\\a b\\", 'say \\"hi" \\\\', "José 测试", "a & %PATH%"]
+    assert core.WindowsProcess.CommandLine(words) == subprocess.list2cmdline(words)
