@@ -24,7 +24,7 @@ from tests.unity.player import Player, build
 LENS = Lens(1280, 720, 1000.0, 1000.0, 640.0, 360.0)
 CASES = {"poses": "None", "poses, outlines, masks": "Outlines, Masks", "poses, 720p video": "Video"}
 CASES["everything"] = "Outlines, Masks, Video"
-STATES, RATE = 150, 100
+STATES, RATE = 120, 100
 
 
 def milliseconds(seconds: list[float]) -> str:
@@ -79,7 +79,7 @@ def main() -> None:
         with serving("--demo") as demo, Player(program, demo.environment) as unity:
             bridge = unity.add("ARBridge", extras=CASES["everything"])
             unity.Bench.Measure(bridge, 30)
-            rows.append(["everything, from `serve --demo`", "", "", milliseconds(unity.Bench.Latencies(bridge, 200))])
+            rows.append(["everything, from `serve --demo`", "", "", milliseconds(unity.Bench.Latencies(bridge, 150))])
     header = ["Asked for", "Bytes a state: main + link's thread", "Main thread, ms", "Captured to readable, ms"]
     slowest = ", ".join(
         f"{each * 1000:.0f} ms {how}" for each, how in zip(stops, ("up", "absent", "silent"), strict=True)
