@@ -4,7 +4,12 @@ from __future__ import annotations
 
 import os
 import tempfile
+import time
+from contextlib import suppress
 from pathlib import Path
+
+_DRAFT_PREFIX, _DRAFT_SUFFIX = ".arbridge-", ".tmp"
+_ABANDONED_SECONDS = 60
 
 
 def home() -> Path:
@@ -22,7 +27,8 @@ def private_folder(folder: Path) -> Path:
 
 def write_private(path: Path, data: bytes) -> None:
     """Replace `path` with a file that only its owner can read. A kill leaves the old content or the new."""
-    descriptor, draft = tempfile.mkstemp(dir=private_folder(path.parent), prefix=".", suffix=".tmp")
+    sweep_drafts(path.parent)
+    descriptor, draft = tempfile.mkstemp(dir=private_folder(path.parent), prefix=_DRAFT_PREFIX, suffix=_DRAFT_SUFFIX)
     try:
         with os.fdopen(descriptor, "wb") as file:
             file.write(data)
@@ -31,3 +37,11 @@ def write_private(path: Path, data: bytes) -> None:
         Path(draft).replace(path)
     finally:
         Path(draft).unlink(missing_ok=True)
+
+
+def sweep_drafts(folder: Path) -> None:
+    """Remove what kills during `write_private` have left, which may hold camera pictures."""
+    for draft in folder.glob(f"{_DRAFT_PREFIX}*{_DRAFT_SUFFIX}"):
+        with suppress(OSError):
+            if time.time() - draft.stat().st_mtime > _ABANDONED_SECONDS:
+                draft.unlink()

@@ -8,6 +8,8 @@ MIN_OBJECT_SIDE = 4
 
 MAX_CLIENTS = 32
 """Of each kind, local and paired, so that neither can crowd out the other."""
+MAX_STRANGERS = 64
+"""Connections that have not yet logged in and spoken."""
 MAX_COMMAND_BYTES = 64 * 1024
 MAX_STATE_BYTES = 16 * 1024 * 1024
 MAX_NESTING = 8

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import secrets
+from contextlib import suppress
 from ipaddress import IPv4Address
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import ifaddr
 
 from arbridge.errors import LinkError
 from arbridge.home import home, write_private
+from arbridge.ipc.leftovers import claim, sweep
 
 _ALPHABET = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
 """Crockford's base 32, which has no two characters that look alike."""
@@ -19,6 +21,22 @@ _CODE_LENGTH = 8
 
 def token_path(port: int) -> Path:
     return home() / "tokens" / str(port)
+
+
+class TokenFile:
+    """Where local clients find a run's token. Making one removes those that killed servers left."""
+
+    def __init__(self, port: int, token: str) -> None:
+        self._path = token_path(port)
+        write_secret(self._path, token)
+        self._file = self._path.open("rb")
+        claim(self._file.fileno())
+        sweep((path for path in self._path.parent.iterdir() if path.name.isdecimal()), older_than=10)
+
+    def remove(self) -> None:
+        self._file.close()
+        with suppress(OSError):
+            self._path.unlink()
 
 
 def pairing_code(*, renew: bool = False) -> str:

@@ -16,10 +16,8 @@ from pathlib import Path
 import numpy as np
 
 from arbridge.errors import InputError
+from arbridge.ipc.leftovers import claim, sweep
 from arbridge.limits import MAX_FRAME_SIDE
-
-if sys.platform != "win32":
-    import fcntl
 
 SLOTS = 3
 _MAGIC, _VERSION = b"ARBR", 1
@@ -35,14 +33,7 @@ def ring_folders() -> list[Path]:
 
 def sweep_rings() -> None:
     """Remove the rings that killed servers left behind. Those of running servers are in use, and stay."""
-    for path in (path for folder in ring_folders() for path in folder.glob("arbridge-*.ring")):
-        with contextlib.suppress(OSError):
-            if sys.platform == "win32":
-                path.unlink()  # Windows refuses while the file is open.
-            elif stat.S_ISREG((status := path.lstat()).st_mode) and status.st_uid == os.getuid():
-                with path.open("rb") as file:
-                    fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                    path.unlink()
+    sweep(path for folder in ring_folders() for path in folder.glob("arbridge-*.ring"))
 
 
 class RingWriter:
@@ -58,9 +49,7 @@ class RingWriter:
             flags |= os.O_BINARY | os.O_SHORT_LIVED
         self._descriptor = os.open(self.path, flags, 0o600)
         try:
-            if sys.platform != "win32":
-                # Tells `sweep_rings` that this one is alive. Shared, since .NET readers take a shared lock too.
-                fcntl.flock(self._descriptor, fcntl.LOCK_SH)
+            claim(self._descriptor)
             if sys.platform == "linux":
                 # On a full tmpfs, writing to a page that was never reserved kills the process.
                 os.posix_fallocate(self._descriptor, 0, length)

@@ -17,6 +17,7 @@ import zmq
 
 from arbridge.errors import InputError, LinkError
 from arbridge.ipc.gate import Gate
+from arbridge.ipc.lobby import Lobby
 from arbridge.limits import MAX_COMMAND_BYTES
 
 _log = logging.getLogger(__name__)
@@ -57,10 +58,12 @@ class Router:
         self._socket.rcvhwm = 64
         self._socket.sndhwm = 128
         self._socket.handshake_ivl = 5000
+        self._lobby = Lobby(self._socket)
         try:
             _check_free("127.0.0.1" if lan else "0.0.0.0", port)
             self._socket.bind(f"tcp://{'0.0.0.0' if lan else '127.0.0.1'}:{port or '*'}")
         except (zmq.ZMQError, OSError) as error:
+            self._lobby.close()
             self._context.destroy()
             if error.errno in (errno.EADDRINUSE, zmq.EADDRINUSE):
                 raise LinkError(f"port {port} is in use; stop the other server or choose another port") from error
@@ -101,6 +104,7 @@ class Router:
             self._wake()
         if self._thread.is_alive():
             self._thread.join()
+        self._lobby.close()
         self._context.destroy(linger=50)  # Long enough for a last state to leave.
         self._bell.close()
         self._ringer.close()
@@ -111,10 +115,12 @@ class Router:
 
     def _run(self) -> None:
         with selectors.DefaultSelector() as selector:
-            for source in (self._socket, self._zap, self._bell):
+            for source in (self._socket, self._zap, self._lobby.events, self._bell):
                 selector.register(source.fileno(), selectors.EVENT_READ)
             began = thread_time()
             while not self._closed:
+                if is_readable(self._lobby.events):
+                    self._lobby.update()
                 # No short circuit: a flood of either kind must not starve the other.
                 if not (self._answer_login() | self._read_message()):
                     if any(key.fd == self._bell.fileno() for key, _ in selector.select()):
@@ -137,6 +143,7 @@ class Router:
             identity, frame = self._socket.recv(), self._socket.recv(copy=False)
             while self._socket.rcvmore:  # A message is one frame; further ones mean nothing.
                 self._socket.recv()
+        self._lobby.admit(int(frame.get(zmq.SRCFD)))
         try:
             self._on_message(identity, str(frame.get("User-Id")), frame.bytes)
         except Exception:

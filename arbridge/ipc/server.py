@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import logging
 import secrets
 import threading
@@ -16,7 +15,7 @@ import numpy as np
 from arbridge.errors import ArbridgeError, CommandError, InputError, LinkError
 from arbridge.ipc.codec import StateEncoder
 from arbridge.ipc.commands import STORE_COMMANDS, Command, parse_command
-from arbridge.ipc.credentials import pairing_code, token_path, write_secret
+from arbridge.ipc.credentials import TokenFile, pairing_code
 from arbridge.ipc.gate import Gate
 from arbridge.ipc.protocol import (
     DEFAULT_PORT,
@@ -97,10 +96,9 @@ class Server:
         token = secrets.token_hex(16)
         self._router = Router(port, Gate(token, self.pairing_code), self._on_message, lan=lan)
         self.port = self._router.port
-        self._token_path = token_path(self.port)
         try:
-            write_secret(self._token_path, token)
-        except LinkError:
+            self._token_file = TokenFile(self.port, token)
+        except (LinkError, OSError):
             self._router.close()
             raise
         sweep_rings()
@@ -140,8 +138,7 @@ class Server:
                 return
             self._closed = True
             self._video.close()
-        with contextlib.suppress(OSError):  # While the port is still ours, so that it is not a successor's token.
-            self._token_path.unlink()
+        self._token_file.remove()  # While the port is still ours, so that it is not a successor's token.
         self._router.close()
 
     def _offer_state(self, session: Session) -> None:

@@ -10,7 +10,7 @@ from itertools import count
 from pathlib import Path
 
 from arbridge.errors import InputError
-from arbridge.home import home, write_private
+from arbridge.home import home, sweep_drafts, write_private
 from arbridge.limits import MAX_STORED_OBJECTS
 from arbridge.names import as_name
 from arbridge.store import archive
@@ -35,6 +35,7 @@ class ObjectStore:
     def __init__(self, folder: Path | None = None) -> None:
         self.folder = folder or home() / "objects"
         self._read: dict[tuple[Path, int, int, int], list[StoredObject]] = {}
+        sweep_drafts(self.folder)
 
     def all(self) -> dict[str, StoredObject]:
         found = [stored for objects in self._files().values() for stored in objects]
