@@ -11,6 +11,7 @@ from typing import Annotated
 import typer
 
 from arbridge import __version__
+from arbridge.cli.bundle import bundle
 from arbridge.cli.calibrate import calibrate
 from arbridge.cli.cameras import cameras
 from arbridge.cli.doctor import doctor
@@ -68,6 +69,7 @@ app.command()(cameras)
 app.command()(doctor)
 app.command("compile")(compile_kernels)
 app.command()(install)
+app.command()(bundle)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -1,0 +1,20 @@
+"""`arbridge bundle`: the server as a folder that a game ships."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from arbridge.cli.output import say
+
+
+def bundle(
+    folder: Annotated[
+        Path, typer.Argument(metavar="FOLDER", help="A game's project, its exported folder, or its macOS app.")
+    ],
+) -> None:
+    """Build FOLDER/arbridge-server, a server for this OS that needs no Python."""
+    from arbridge.bundle.build import build, size_of
+
+    built = build(folder)
+    say(f"Built {built} ({size_of(built) / 1e6:.0f} MB).")
