@@ -15,9 +15,10 @@ from arbridge.limits import MAX_VIEWS, MIN_OBJECT_SIDE
 from arbridge.sources.images import read_image
 from arbridge.training.folders import Example
 from arbridge.training.masks import read_mask, write_proposal
+from arbridge.vision.colour.bayes import bayes_table
 from arbridge.vision.colour.blobs import biggest_blob
 from arbridge.vision.colour.method import MIN_AREA, WORKING_SIDE
-from arbridge.vision.colour.uv import count_sides, uv_cells, uv_table
+from arbridge.vision.colour.uv import count_sides, uv_cells
 from arbridge.vision.shrinking import resampled, shrunk
 from arbridge.vision.teaching.selection import select
 from arbridge.vision.view import View
@@ -57,7 +58,7 @@ def propose(training: Training, examples: Sequence[Example]) -> int:
 
     As in the paper, the images are labelled twice: what the first pass finds joins the training for the second.
     """
-    counts, table = training.counts, uv_table(training.counts)
+    counts, table = training.counts, bayes_table(*training.counts)
     readable = []
     for example in examples:
         if example.mask is not None:
@@ -70,7 +71,7 @@ def propose(training: Training, examples: Sequence[Example]) -> int:
         readable.append(example)
         if (found := biggest_blob(table.take(cells), min_area=MIN_AREA)).any():
             counts = counts + count_sides(cells, found > 0)
-    table = uv_table(counts)
+    table = bayes_table(*counts)
     written = 0
     for example in readable:
         image = read_image(example.image)

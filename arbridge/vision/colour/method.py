@@ -10,8 +10,8 @@ import numpy as np
 
 from arbridge.state import Box, Presence
 from arbridge.vision.colour.blobs import GROW, SEED, Blob, find_blobs
-from arbridge.vision.colour.model import ColourModel, count_views
-from arbridge.vision.colour.uv import SMOOTHING, count_cells, count_sides, uv_cells
+from arbridge.vision.colour.model import SMOOTHING, ColourModel, count_views
+from arbridge.vision.colour.uv import count_cells, count_sides, uv_cells
 from arbridge.vision.method import Method
 from arbridge.vision.observation import Observation
 from arbridge.vision.options import check_option
@@ -45,7 +45,7 @@ class ColourMethod(Method[ColourFollower]):
     min_area
         Smaller blobs are noise. In pixels of the frame once it is shrunk to `WORKING_SIDE`.
     smoothing
-        The width, in cells of the UV table, of the Gaussian that blurs the histograms; 0 for bare counts.
+        The width, in cells of the UV table, of the Gaussian that blurs recent frames' histograms; 0 for bare counts.
     """
 
     def __init__(

@@ -5,10 +5,14 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Iterable
 
+import cv2
 import numpy as np
 
-from arbridge.vision.colour.uv import count_cells, uv_cells, uv_table
+from arbridge.vision.colour.bayes import bayes_table
+from arbridge.vision.colour.uv import BINS, count_cells, uv_cells
 from arbridge.vision.view import View
+
+SMOOTHING = 1.5
 
 _FRAME_ASPECT = 2 / 3
 """A view does not record its frame's shape. This lies between 4:3 and 16:9."""
@@ -18,19 +22,23 @@ class ColourModel:
     """P(object | U, V) as a flat look-up `table`.
 
     `training` holds two histograms: the object's and the background's. `gamma` is their weight against the last
-    `window` frames that `adapt` was shown.
+    `window` frames that `adapt` was shown. Those are blurred by `smoothing` cells: with bare counts, a colour that
+    was never in a blob has probability 0, so it can never join one and be learnt.
     """
 
     def __init__(self, training: np.ndarray, *, gamma: float, window: int, smoothing: float) -> None:
-        self.table = self._trained = uv_table(training, smoothing)
+        self.table = self._trained = bayes_table(*training)
         self._smoothing = smoothing
         self._gamma = np.float32(gamma)
         self._recent: deque[np.ndarray] = deque(maxlen=window)
 
     def adapt(self, counts: np.ndarray) -> None:
         """Take in the two histograms of one more segmented frame."""
+        if self._smoothing:
+            planes = counts.reshape(2, BINS, BINS)
+            counts = np.array([cv2.GaussianBlur(plane, (0, 0), self._smoothing).ravel() for plane in planes])
         self._recent.append(counts)
-        recent = uv_table(np.sum(self._recent, axis=0), self._smoothing)
+        recent = bayes_table(*np.sum(self._recent, axis=0))
         self.table = self._gamma * self._trained + (1 - self._gamma) * recent
 
 

@@ -7,7 +7,6 @@ from arbridge.vision.colour.bayes import bayes_table
 
 BINS = 64
 """Cells along U and along V."""
-SMOOTHING = 1.5
 
 
 def uv_cells(picture: np.ndarray) -> np.ndarray:
@@ -28,20 +27,9 @@ def count_sides(cells: np.ndarray, on_object: np.ndarray) -> np.ndarray:
     return np.array([counts, count_cells(cells) - counts])
 
 
-def uv_table(counts: np.ndarray, smoothing: float = SMOOTHING) -> np.ndarray:
-    """Equation 1 from the two histograms of `count_sides`, each first blurred by a Gaussian of `smoothing` cells.
-
-    With no blur, a colour that was never in a blob has probability 0, so it can never join one and be learnt.
-    """
-    planes = counts.astype(np.float32).reshape(2, BINS, BINS)
-    return bayes_table(
-        *(cv2.GaussianBlur(plane, (0, 0), smoothing) if smoothing else plane for plane in planes)
-    ).ravel()
-
-
 def uv_probability_map(frame: np.ndarray, mask: np.ndarray) -> np.ndarray:
     """P(object | U, V) in one frame, for the object that the frame-sized uint8 `mask` marks.
 
     The result is `BINS` × `BINS` float32; row 0 is the lowest V and column 0 the lowest U.
     """
-    return uv_table(count_sides(uv_cells(frame), mask > 0), 0).reshape(BINS, BINS)
+    return bayes_table(*count_sides(uv_cells(frame), mask > 0)).reshape(BINS, BINS)
