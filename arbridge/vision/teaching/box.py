@@ -19,6 +19,8 @@ _LEAST_SPAN = 0.62
 _MOST_FORCED = 0.8
 _SURE = 0.8
 """Log-odds that some part of any visible object reaches."""
+_LEAST_CHROMA, _GREY_FILL = 0.03, 0.4
+"""Brightness alone proves little, so in a grey picture the mask is pressed to fill this much of its box."""
 _LEAST_FILL = 0.04
 
 
@@ -43,9 +45,11 @@ def mask_from_box(frame: np.ndarray, box: Box) -> np.ndarray:
     odds = np.where(inside, cut_out(patch, outside, prior, 4 * prior, towards_the_sides), -9)
     oval = np.clip(3 * (1 - radius_squared), -1, 1)
     doubt = max(_SURE - float(odds.max()), 0)
-    for force in doubt + np.linspace(0, _MOST_FORCED, 5):
+    colourless = np.abs(patch.colours[..., 1:]).mean() < _LEAST_CHROMA
+    least_area = _GREY_FILL * colourless * np.count_nonzero(inside)
+    for force in doubt + np.linspace(0, _MOST_FORCED, 9):
         forced = odds + force * oval
-        if _span(forced > 0, inside) >= _LEAST_SPAN:
+        if _span(forced > 0, inside) >= _LEAST_SPAN and np.count_nonzero(forced > 0) >= least_area:
             break
     if np.count_nonzero(forced > 0) >= _LEAST_FILL * np.count_nonzero(inside):
         mask = patch.frame_mask(without_small_holes(forced))

@@ -41,6 +41,12 @@ def test_a_printed_card_is_found_whole(way):
     assert iou(select(lit(frame, 1), **way)[1], truth) > 0.93
 
 
+@pytest.mark.parametrize("way", WAYS, ids=str)
+def test_a_clear_object_in_a_grey_picture_is_not_taken_for_an_oval(way):
+    frame, truth = with_ball(room()[..., :1].repeat(3, axis=2), (160, 120), colour=(50, 50, 50))
+    assert iou(select(frame, **way)[1], truth) > 0.9
+
+
 @pytest.mark.parametrize("sleeve", [False, True])
 @pytest.mark.parametrize("skin", SKINS)
 def test_the_ring_leaves_out_the_hand(skin, sleeve):
