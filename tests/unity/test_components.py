@@ -11,7 +11,7 @@ from tests.support.scripted import make_object
 pytestmark = pytest.mark.engine
 
 BOX = (41, 30, 61, 40)
-EVERYTHING = ["Follower", "Mask", "Occluder", "Collider", "Button", "TeachOverlay", "Input"]
+EVERYTHING = ["Follower", "Mask", "Occluder", "Collider", "Collider2D", "Button", "TeachOverlay", "Input"]
 
 
 def stage(unity, server, size=(320, 240), screen=(320, 240), *, orthographic=False, fit="Fit"):
@@ -57,7 +57,8 @@ def test_picture_mask_outline_and_pose_all_lie_on_the_object(
     camera = stage(unity, server, size, screen, fit=fit, orthographic=orthographic)
     server.objects["ball"].velocity = (3, 0, 0)  # What lies over the picture must not run ahead of it.
     follower = unity.add("ARBridgeFollower", overPicture=True)
-    collider = unity.add("ARBridgeCollider", follower).gameObject.Components[-2]
+    collider = unity.add("ARBridgeCollider2D", follower).gameObject.Components[-2]
+    slab = unity.add("ARBridgeCollider", thickness=0).gameObject.Components[-2]
     send(lambda: bridge.CameraTexture and collider.enabled)
 
     def on_screen(*pixels):
@@ -82,6 +83,9 @@ def test_picture_mask_outline_and_pose_all_lie_on_the_object(
     assert seen(marker.position) == pytest.approx(on_screen((71.5, 50)), abs=0.1)
     outline = np.ravel([seen(marker.TransformPoint([x, y, 0])) for x, y in collider.points])
     assert outline == pytest.approx(on_screen(*server.objects["ball"].outline), abs=0.1)
+    corners = slab.sharedMesh.vertices[::2]
+    assert np.ravel([seen(each) for each in corners]) == pytest.approx(outline, abs=0.1)
+    assert camera.WorldToScreenPoint(corners[0])[2] == pytest.approx(10 if orthographic else 0.5, abs=1e-4)
     if not orthographic:  # The projection matches: the metric pose itself falls on the object.
         x, y, z = bridge.Find().PicturePosition
         assert seen(camera.transform.TransformPoint([x / 2, y / 2, z / 2])) == pytest.approx(
@@ -90,7 +94,7 @@ def test_picture_mask_outline_and_pose_all_lie_on_the_object(
 
     server.objects["ball"].state = Presence.LOST
     send()
-    assert not collider.enabled
+    assert (collider.enabled, slab.enabled) == (False, False)
     assert not where(unity.shoot(camera), (0, 255, 0)).any()
 
 
@@ -202,9 +206,7 @@ def test_play_again_without_a_domain_reload_and_nothing_is_left(unity, server):
 def test_a_component_without_a_bridge_says_so_once(unity):
     unity.add("ARBridgeFollower")
     unity.frames(5)
-    assert unity.Engine.Warnings == [
-        "arbridge: ARBridgeFollower does nothing until the scene has an enabled ARBridge component."
-    ]
+    assert unity.Engine.Warnings == ["arbridge: ARBridgeFollower needs an enabled ARBridge component in the scene."]
 
 
 def test_the_steady_state_allocates_nothing_on_either_thread(unity, server, bridge):

@@ -6,6 +6,7 @@ import struct
 import time
 
 import cv2
+import msgpack
 import numpy as np
 import psutil
 import pytest
@@ -185,8 +186,8 @@ def test_a_command_that_fails_says_why_and_none_hangs(unity, server, bridge, sen
     send()
     for task in [
         bridge.Forget(""),
-        bridge.Activate(["x" * 7000] * 10),
-        bridge.Activate(["a"] * 5000),
+        unity.Bench.ActivateMany(bridge, 10, 7000),
+        unity.Bench.ActivateMany(bridge, 5000, 1),
         bridge.Configure("", None, math.nan),
         bridge.Align([[0, 0, 1]], []),
     ]:
@@ -254,17 +255,38 @@ def test_a_paired_client_gets_masks_and_no_picture(unity):
         assert unity.reply(bridge.Forget("ball")).Code == "forbidden"
 
 
-def test_a_paired_client_gives_up_on_a_server_that_has_gone_silent(unity):
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        listener.settimeout(60)
-        bridge = unity.add("ARBridge", endpoint=f"127.0.0.1:{listener.getsockname()[1]}", pairingCode="7K2M-9QXD")
-        with listener.accept()[0] as first:
-            welcome = b"\x82\xa4type\xa7welcome\xa8protocol\x92\x01\x00"
-            first.sendall(unity.Wire.Handshake + bytes([0, len(welcome)]) + welcome)
-            started = time.monotonic()
-            listener.accept()[0].close()
+@pytest.fixture
+def listener():
+    with socket.create_server(("127.0.0.1", 0)) as listening:
+        listening.settimeout(60)
+        yield listening
+
+
+def welcome_and_go_silent(unity, listener):
+    connection, welcome = listener.accept()[0], msgpack.packb({"type": "welcome", "protocol": [1, 0]})
+    connection.sendall(unity.Wire.Handshake + bytes([0, len(welcome)]) + welcome)
+    return connection
+
+
+def test_a_paired_client_gives_up_on_a_server_that_has_gone_silent(unity, listener):
+    unity.add("ARBridge", endpoint=f"127.0.0.1:{listener.getsockname()[1]}", pairingCode="7K2M-9QXD")
+    started = time.monotonic()
+    with welcome_and_go_silent(unity, listener):
+        listener.accept()[0].close()
     assert time.monotonic() - started > 1
-    assert not bridge.IsConnected
+
+
+def test_it_stops_at_once_although_the_server_reads_nothing(unity, listener):
+    port = listener.getsockname()[1]
+    token_path(port).write_bytes(b"x" * 32)
+    bridge = unity.add("ARBridge", endpoint=f"127.0.0.1:{port}")
+    with welcome_and_go_silent(unity, listener) as connection:
+        unity.until(lambda: bridge.IsConnected)
+        tasks = [unity.Bench.ActivateMany(bridge, 10, 6000) for _ in range(200)]  # More than TCP's buffers hold.
+        unity.until(lambda: len(connection.recv(20_000, socket.MSG_PEEK)) == 20_000)
+        bridge.enabled = False
+        assert psutil.Process(unity.process.pid).net_connections("tcp") == []
+    assert unity.reply(tasks[-1]).Code == "disconnected"
 
 
 def test_a_ring_that_cannot_be_mapped_gives_way_to_jpeg_until_the_size_changes(

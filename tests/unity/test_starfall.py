@@ -73,7 +73,17 @@ def test_a_good_player_rises_through_the_levels_and_an_idle_one_loses(core, game
     assert game.Best >= game.Sky.Score.Points > 0
 
 
-def test_it_teaches_a_bat_pauses_without_it_and_cleans_up(unity, server):
+@pytest.mark.parametrize("backwards", [False, True])
+def test_leaving_play_in_the_middle_of_a_game_is_quiet_and_leaves_nothing(unity, server, backwards):
+    server.picture = np.zeros((480, 640, 3), np.uint8)
+    server.stream()
+    starfall = unity.add("StarfallGame")
+    unity.until(lambda: starfall.Game.HasBat and unity.ARBridge.Instance.Find().MaskTexture)
+    unity.Engine.ExitPlay(backwards)
+    assert unity.Engine.Objects == []
+
+
+def test_it_teaches_a_bat_and_pauses_without_it(unity, server):
     del server.objects["ball"]
     starfall = unity.add("StarfallGame")
     server._answer = lambda request: None
@@ -102,8 +112,6 @@ def test_it_teaches_a_bat_pauses_without_it_and_cleans_up(unity, server):
     unity.until(lambda: [each.name for each in server.commands] == ["bat"] * 3)
     server.close()
     unity.until(lambda: any("Run: arbridge serve" in text for text in unity.GUI.Texts))
-    unity.Engine.ExitPlay()
-    assert unity.Engine.Objects == []
 
 
 def test_a_whole_game_plays_itself_against_the_demo(built):

@@ -11,12 +11,15 @@ namespace Arbridge
     {
         Commands Commands => _client.Commands;
 
-        /// <summary>Teaches whatever is in the ring when the countdown ends. <see cref="ARBridgeTeachOverlay"/> draws the ring.</summary>
+        /// <summary>
+        /// Teaches whatever is in the ring when the countdown ends. <see cref="ARBridgeTeachOverlay"/> draws the ring.
+        /// </summary>
         public Task<Reply> Teach(string objectName = "", float? size = null, float countdown = 3) =>
             Logged(Commands.Teach(objectName, size, countdown));
 
         /// <summary>The same, with a ring of your own.</summary>
-        public Task<Reply> TeachRing(string objectName, Vector2 centre, float radius, float? size = null, float countdown = 3) =>
+        public Task<Reply> TeachRing(string objectName, Vector2 centre, float radius, float? size = null,
+            float countdown = 3) =>
             Logged(Commands.TeachRing(objectName, centre.ToCore(), radius, size, countdown));
 
         /// <summary>Teaches the thing at a pixel of the picture, at once.</summary>
@@ -42,18 +45,22 @@ namespace Arbridge
         public Task<Reply> ListObjects() => Logged(Commands.ListObjects());
 
         /// <summary>Of the stored objects, tracks just these; all of them if null.</summary>
-        public Task<Reply> Activate(IReadOnlyCollection<string> objectNames = null) => Logged(Commands.Activate(objectNames));
+        public Task<Reply> Activate(IReadOnlyCollection<string> objectNames = null) =>
+            Logged(Commands.Activate(objectNames));
 
         /// <summary>Sets the size, or the settings that docs/controller.md lists, of one object or of all.</summary>
-        public Task<Reply> Configure(string objectName = "", IReadOnlyDictionary<string, float> settings = null, float? size = null) =>
+        public Task<Reply> Configure(string objectName = "", IReadOnlyDictionary<string, float> settings = null,
+            float? size = null) =>
             Logged(Commands.Configure(objectName, settings, size));
 
         /// <summary>
         /// Moves this client's poses into a headset's play space, from three or more pairs that are not on a line: the
-        /// object's <see cref="ARBridgeObject.PicturePosition"/>, and where a hand controller was while it touched the object.
+        /// object's <see cref="ARBridgeObject.PicturePosition"/>, and where a hand controller was while it touched the
+        /// object.
         /// </summary>
         public Task<Reply> Align(IEnumerable<Vector3> inCamera, IEnumerable<Vector3> inPlay) =>
-            Logged(Commands.Align(inCamera.Select(Conversions.ToCore).ToArray(), inPlay.Select(Conversions.ToCore).ToArray()));
+            Logged(Commands.Align(inCamera.Select(Conversions.ToCore).ToArray(),
+                inPlay.Select(Conversions.ToCore).ToArray()));
 
         public void ClearAlignment() => Alignment = null;
 

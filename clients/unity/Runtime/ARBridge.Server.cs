@@ -18,7 +18,8 @@ namespace Arbridge
             string beside = Application.platform switch
             {
                 RuntimePlatform.OSXPlayer => Path.Combine(Application.dataPath, "Resources"),
-                RuntimePlatform.WindowsPlayer or RuntimePlatform.LinuxPlayer => Path.GetDirectoryName(Application.dataPath),
+                RuntimePlatform.WindowsPlayer or RuntimePlatform.LinuxPlayer =>
+                    Path.GetDirectoryName(Application.dataPath),
                 _ => Application.isEditor ? Path.GetDirectoryName(Application.dataPath) : null,
             };
             if (beside == null) return null;
@@ -30,7 +31,8 @@ namespace Arbridge
         bool TryStartServer()
         {
             if (!(BundleFolder() is string folder)) return false;
-            (_server, _serverPort) = (new BundledServer(folder, serverArguments ?? Array.Empty<string>(), Application.temporaryCachePath), 0);
+            _server = new BundledServer(folder, serverArguments, Application.temporaryCachePath);
+            _serverPort = 0;
             return true;
         }
 

@@ -7,13 +7,15 @@ using UnityEngine.Events;
 namespace Arbridge
 {
     /// <summary>
-    /// The connection to <c>arbridge serve</c>. Add it to any GameObject: it connects while it is enabled, reconnects by
-    /// itself, and raises its events on the main thread before other scripts' Update.
+    /// The connection to <c>arbridge serve</c>. Add it to any GameObject: it connects while it is enabled, reconnects
+    /// by itself, and raises its events on the main thread before other scripts' Update.
     /// </summary>
     [AddComponentMenu("arbridge/ARBridge"), DisallowMultipleComponent, DefaultExecutionOrder(Order)]
     public sealed partial class ARBridge : MonoBehaviour
     {
-        /// <summary>Its place in the script execution order. The package's other components follow just after.</summary>
+        /// <summary>
+        /// Its place in the script execution order. The package's other components follow just after.
+        /// </summary>
         public const int Order = -1000;
 
         // Each leaves in OnDisable, so nothing stays behind when Play is entered without a domain reload.
@@ -35,7 +37,8 @@ namespace Arbridge
         public bool runInBackground = true;
 
         [Header("A server that ships with the game")]
-        [Tooltip("The folder that 'arbridge bundle' makes, usually arbridge-server: beside Assets, and beside the built game. Empty starts none.")]
+        [Tooltip("The folder that 'arbridge bundle' makes, usually arbridge-server: "
+            + "beside Assets, and beside the built game. Empty starts none.")]
         public string serverFolder = "";
 
         [Tooltip("For 'arbridge serve', one to an item. None means the first camera.")]
@@ -94,29 +97,38 @@ namespace Arbridge
         public SourceStatus Source => World.Source;
 
         /// <summary>Null except during a countdown to teaching.</summary>
-        public Teaching? Teaching => World.Teaching;
+        public TeachingState? Teaching => World.Teaching is { } now ? new TeachingState(now) : (TeachingState?)null;
 
         /// <summary>Set by <see cref="Align"/>. Null leaves poses in the real camera's space.</summary>
         public Alignment Alignment { get => World.Alignment; set => World.Alignment = value; }
 
-        /// <summary>The real camera's picture: null until one has come, then the same texture while this is enabled.</summary>
+        /// <summary>
+        /// The real camera's picture: null until one has come, then the same texture while this is enabled.
+        /// </summary>
         public Texture2D CameraTexture { get; private set; }
 
-        /// <summary>How the picture lies in the view of the <see cref="ARBridgeCamera"/>, or else of the main camera.</summary>
-        public PictureView View =>
-            Viewer != null ? new PictureView(Viewer.Camera, Lens, Viewer.fit) : new PictureView(Camera.main, Lens, PictureFit.Fill);
+        /// <summary>
+        /// How the picture lies in the view of the <see cref="ARBridgeCamera"/>, or else of the main camera.
+        /// </summary>
+        public PictureView View => Viewer != null
+            ? new PictureView(Viewer.Camera, Lens, Viewer.fit)
+            : new PictureView(Camera.main, Lens, PictureFit.Fill);
 
         internal ARBridgeCamera Viewer { get; set; }
 
         World World => _client.World;
 
-        /// <summary>The object of that name, or null. No name means the first that is tracked, or else the first.</summary>
+        /// <summary>
+        /// The object of that name, or null. No name means the first that is tracked, or else the first.
+        /// </summary>
         public ARBridgeObject Find(string objectName = "") => ARBridgeObject.Of(World.Find(objectName));
 
         /// <summary>Asks for something beyond poses. Call it each frame for as long as it is needed.</summary>
         public void Ask(Extras needs) => _asked |= needs;
 
-        /// <summary>Connects anew, as after a change to <see cref="endpoint"/>. A bundled server is started anew too.</summary>
+        /// <summary>
+        /// Connects anew, as after a change to <see cref="endpoint"/>. A bundled server is started anew too.
+        /// </summary>
         public void Reconnect()
         {
             if (!Enabled.Contains(this)) return;
@@ -124,7 +136,9 @@ namespace Arbridge
             if (Enabled.Contains(this)) Open();  // A handler of Disconnected may have disabled it.
         }
 
-        /// <summary>Takes in the newest state now. Update does this; call it only to have the poses earlier in the frame.</summary>
+        /// <summary>
+        /// Takes in the newest state now. Update does this; call it only to have the poses earlier in the frame.
+        /// </summary>
         public void Poll()
         {
             World.Lead = lead;
@@ -162,7 +176,7 @@ namespace Arbridge
 
         void Open()
         {
-            _setupProblem = null;
+            _setupProblem = _logged = null;
             try
             {
                 if (!TryStartServer()) _client.Start(new Address(endpoint, pairingCode));
@@ -199,13 +213,17 @@ namespace Arbridge
         {
             const TextureFormat format = TextureFormat.RGBA32;
             if (CameraTexture == null)
-                CameraTexture = new Texture2D(picture.Width, picture.Height, format, false, false) { wrapMode = TextureWrapMode.Clamp };
+            {
+                CameraTexture = new Texture2D(picture.Width, picture.Height, format, mipChain: false, linear: false);
+                CameraTexture.wrapMode = TextureWrapMode.Clamp;
+            }
             if (picture.Jpeg != null)
             {
                 CameraTexture.LoadImage(picture.Jpeg);
                 return;
             }
-            if (CameraTexture.width != picture.Width || CameraTexture.height != picture.Height || CameraTexture.format != format)
+            if (CameraTexture.width != picture.Width || CameraTexture.height != picture.Height
+                || CameraTexture.format != format)
                 CameraTexture.Reinitialize(picture.Width, picture.Height, format, false);
             CameraTexture.LoadRawTextureData(picture.Rgba);
             CameraTexture.Apply(false);
@@ -221,7 +239,8 @@ namespace Arbridge
                 }
                 catch (Exception error)
                 {
-                    Debug.LogException(error, this);  // A fault in one handler must not swallow the release that follows.
+                    // A fault in one handler must not swallow the release that follows.
+                    Debug.LogException(error, this);
                 }
             }
             _client.Commands.Complete();
@@ -231,13 +250,33 @@ namespace Arbridge
         {
             switch (kind)
             {
-                case ChangeKind.Connected: Connected?.Invoke(); onConnected.Invoke(); break;
-                case ChangeKind.Disconnected: Disconnected?.Invoke(); onDisconnected.Invoke(); break;
-                case ChangeKind.State: StateReceived?.Invoke(); break;
-                case ChangeKind.Found: ObjectFound?.Invoke(subject); onObjectFound.Invoke(subject.Name); break;
-                case ChangeKind.Lost: ObjectLost?.Invoke(subject); onObjectLost.Invoke(subject.Name); break;
-                case ChangeKind.Pressed: ButtonPressed?.Invoke(subject, button); onButtonPressed.Invoke(subject.Name, button); break;
-                case ChangeKind.Released: ButtonReleased?.Invoke(subject, button); onButtonReleased.Invoke(subject.Name, button); break;
+                case ChangeKind.Connected:
+                    Connected?.Invoke();
+                    onConnected.Invoke();
+                    break;
+                case ChangeKind.Disconnected:
+                    Disconnected?.Invoke();
+                    onDisconnected.Invoke();
+                    break;
+                case ChangeKind.Found:
+                    ObjectFound?.Invoke(subject);
+                    onObjectFound.Invoke(subject.Name);
+                    break;
+                case ChangeKind.Lost:
+                    ObjectLost?.Invoke(subject);
+                    onObjectLost.Invoke(subject.Name);
+                    break;
+                case ChangeKind.Pressed:
+                    ButtonPressed?.Invoke(subject, button);
+                    onButtonPressed.Invoke(subject.Name, button);
+                    break;
+                case ChangeKind.Released:
+                    ButtonReleased?.Invoke(subject, button);
+                    onButtonReleased.Invoke(subject.Name, button);
+                    break;
+                case ChangeKind.State:
+                    StateReceived?.Invoke();
+                    break;
             }
         }
 

@@ -5,8 +5,8 @@ using UnityEngine;
 namespace Arbridge
 {
     /// <summary>
-    /// One real object. Space is Unity's, in metres from the real camera: x right, y up, z away from it. Pixels count from
-    /// the picture's bottom left corner. The instance stays current for as long as the server knows its name.
+    /// One real object. Space is Unity's, in metres from the real camera: x right, y up, z away from it. Pixels count
+    /// from the picture's bottom left corner. The instance stays current for as long as the server knows its name.
     /// </summary>
     public sealed class ARBridgeObject
     {
@@ -60,16 +60,22 @@ namespace Arbridge
         /// <summary>−1 to 1, positive anticlockwise.</summary>
         public float Twist => _core.Record.Twist;
 
-        /// <summary>How often it has been found again. When this changes the pose has jumped, so do not smooth across it.</summary>
+        /// <summary>
+        /// How often it has been found again. When this changes the pose has jumped, so do not smooth across it.
+        /// </summary>
         public int Finds => _core.Record.Finds;
 
         /// <summary>In pixels.</summary>
         public Rect Box => _core.Record.Box.ToUnity();
 
-        /// <summary>In pixels. Empty unless <see cref="Extras.Outlines"/> is asked for. Index it: a foreach allocates.</summary>
+        /// <summary>
+        /// In pixels. Empty unless <see cref="Extras.Outlines"/> is asked for. Index it: a foreach allocates.
+        /// </summary>
         public IReadOnlyList<Vector2> Outline => _outline;
 
-        /// <summary>Red is 1 on the object. Null while there is no mask, as when <see cref="Extras.Masks"/> is not asked for.</summary>
+        /// <summary>
+        /// Red is 1 on the object. Null while there is no mask, as when <see cref="Extras.Masks"/> is not asked for.
+        /// </summary>
         public Texture2D MaskTexture => _core.Mask != null ? _mask : null;
 
         /// <summary>The pixels of the picture over which all of <see cref="MaskTexture"/> is stretched.</summary>
@@ -77,7 +83,8 @@ namespace Arbridge
 
         public bool IsPressed(ObjectButton button) => _core.IsPressed(button);
 
-        internal static ARBridgeObject Of(TrackedObject core) => core == null ? null : (ARBridgeObject)(core.Tag ??= new ARBridgeObject(core));
+        internal static ARBridgeObject Of(TrackedObject core) =>
+            core == null ? null : (ARBridgeObject)(core.Tag ??= new ARBridgeObject(core));
 
         internal void TakeShape()
         {
@@ -85,7 +92,11 @@ namespace Arbridge
             var outline = _core.Outline;
             for (int i = 0, count = outline.Count; i < count; i++) _outline.Add(outline[i].ToUnity());
             if (_core.Mask == null) return;
-            if (_mask == null) _mask = new Texture2D(Mask.Side, Mask.Side, TextureFormat.R8, false, true) { wrapMode = TextureWrapMode.Clamp };
+            if (_mask == null)
+            {
+                _mask = new Texture2D(Mask.Side, Mask.Side, TextureFormat.R8, mipChain: false, linear: true);
+                _mask.wrapMode = TextureWrapMode.Clamp;
+            }
             _mask.LoadRawTextureData(_core.Mask.Pixels);
             _mask.Apply(false);
         }

@@ -4,8 +4,9 @@ using UnityEngine.Rendering;
 namespace Arbridge
 {
     /// <summary>
-    /// A rectangle of the picture, drawn as a child of the camera. It goes among the transparent things, after the skybox:
-    /// there it needs no camera setting, no renderer feature and no depth pre-pass, in the built-in pipeline or in URP.
+    /// A rectangle of the picture, drawn as a child of the camera. It goes among the transparent things, after the
+    /// skybox: there it needs no camera setting, no renderer feature and no depth pre-pass, in the built-in pipeline or
+    /// in URP.
     /// </summary>
     internal sealed class PictureQuad
     {
@@ -19,10 +20,12 @@ namespace Arbridge
         Material _material;
         Mesh _mesh;
 
-        public PictureQuad(bool isBehindSprites, bool writesDepth) => (_isBehindSprites, _writesDepth) = (isBehindSprites, writesDepth);
+        public PictureQuad(bool isBehindSprites, bool writesDepth) =>
+            (_isBehindSprites, _writesDepth) = (isBehindSprites, writesDepth);
 
         /// <summary>A null picture or mask counts as white.</summary>
-        public void Show(Component owner, in PictureView view, Rect pixels, float depth, Texture picture, Texture mask, Color tint, int order)
+        public void Show(Component owner, in PictureView view, Rect pixels, float depth, Texture picture, Texture mask,
+            Color tint, int order)
         {
             if (_renderer == null) Create(owner.GetType().Name);
             _renderer.enabled = true;
@@ -32,7 +35,8 @@ namespace Arbridge
             _material.color = tint;
             _material.SetTexture(MaskId, mask);
             float width = view.Lens.Width, height = view.Lens.Height;
-            _material.SetVector(RectId, new Vector4(pixels.x / width, pixels.y / height, pixels.width / width, pixels.height / height));
+            _material.SetVector(RectId,
+                new Vector4(pixels.x / width, pixels.y / height, pixels.width / width, pixels.height / height));
 
             Transform quad = _renderer.transform, camera = view.Camera.transform;
             if (quad.parent != camera) quad.SetParent(camera, false);
@@ -59,10 +63,11 @@ namespace Arbridge
         void Create(string name)
         {
             Destroy();  // The camera may have taken the renderer with it.
+            Vector2[] corners = { new Vector2(0, 0), new Vector2(0, 1), new Vector2(1, 1), new Vector2(1, 0) };
             _mesh = new Mesh
             {
-                vertices = new[] { new Vector3(0, 0, 0), new Vector3(0, 1, 0), new Vector3(1, 1, 0), new Vector3(1, 0, 0) },
-                uv = new[] { new Vector2(0, 0), new Vector2(0, 1), new Vector2(1, 1), new Vector2(1, 0) },
+                vertices = System.Array.ConvertAll(corners, corner => (Vector3)corner),
+                uv = corners,
                 triangles = new[] { 0, 1, 2, 0, 2, 3 },
             };
             // From Resources, because a shader that only Shader.Find names is left out of builds.

@@ -24,7 +24,8 @@ namespace Arbridge
         public PictureView(Camera camera, Lens lens, PictureFit fit)
         {
             float aspect = camera != null ? camera.aspect : 1, widthAsHeight = lens.Width / aspect;
-            float height = fit == PictureFit.Fit ? Mathf.Max(lens.Height, widthAsHeight) : Mathf.Min(lens.Height, widthAsHeight);
+            float height = fit == PictureFit.Fit
+                ? Mathf.Max(lens.Height, widthAsHeight) : Mathf.Min(lens.Height, widthAsHeight);
             (Camera, Lens, Extent) = (camera, lens, new Vector2(height * aspect / 2, height / 2));
         }
 
@@ -39,7 +40,8 @@ namespace Arbridge
         }
 
         /// <summary>The point that covers a pixel, <paramref name="depth"/> in front of the camera.</summary>
-        public Vector3 ToWorld(Vector2 pixel, float depth) => Camera.transform.position + Camera.transform.rotation * ToCamera(pixel, depth);
+        public Vector3 ToWorld(Vector2 pixel, float depth) =>
+            Camera.transform.position + Camera.transform.rotation * ToCamera(pixel, depth);
 
         /// <summary>To the screen's pixels, which also count from the bottom left.</summary>
         public Vector2 ToScreen(Vector2 pixel)
@@ -56,10 +58,14 @@ namespace Arbridge
         }
 
         /// <summary>How far in front of the camera something is.</summary>
-        public float DepthOf(Transform thing) => Vector3.Dot(thing.position - Camera.transform.position, Camera.transform.forward);
+        public float DepthOf(Transform thing) =>
+            Vector3.Dot(thing.position - Camera.transform.position, Camera.transform.forward);
 
-        /// <summary>In perspective, the object's real depth. A 2D game has its own, so there <paramref name="marker"/> keeps it.</summary>
-        public float DepthOf(ARBridgeObject subject, Transform marker) => Camera.orthographic ? DepthOf(marker) : subject.PicturePosition.z;
+        /// <summary>
+        /// In perspective, the object's real depth. A 2D game has its own, so there <paramref name="marker"/> keeps it.
+        /// </summary>
+        public float DepthOf(ARBridgeObject subject, Transform marker) =>
+            Camera.orthographic ? DepthOf(marker) : subject.PicturePosition.z;
 
         internal Vector2 Middle => new Vector2(Lens.Width / 2f, Lens.Height / 2f);
 

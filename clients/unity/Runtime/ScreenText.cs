@@ -2,7 +2,9 @@ using UnityEngine;
 
 namespace Arbridge
 {
-    /// <summary>Shadowed text for OnGUI, which needs no font, canvas or event system. It is never read as markup.</summary>
+    /// <summary>
+    /// Shadowed text for OnGUI, which needs no font, canvas or event system. It is never read as markup.
+    /// </summary>
     public sealed class ScreenText
     {
         GUIStyle _style;
@@ -23,7 +25,10 @@ namespace Arbridge
         }
 
         /// <summary>A centred line across the screen, at a share of the way down.</summary>
-        public void Line(string text, float down, float size, Color colour) =>
-            Draw(text, new Rect(0.05f * Screen.width, (down - 0.15f) * Screen.height, 0.9f * Screen.width, 0.3f * Screen.height), size, colour);
+        public void Line(string text, float down, float size, Color colour)
+        {
+            float width = Screen.width, height = Screen.height;
+            Draw(text, new Rect(0.05f * width, (down - 0.15f) * height, 0.9f * width, 0.3f * height), size, colour);
+        }
     }
 }

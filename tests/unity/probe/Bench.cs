@@ -27,7 +27,10 @@ static class Bench
         }
     }
 
-    /// <summary>Plays until so many states have come. Returns the bytes that this thread allocated, and each such frame's seconds.</summary>
+    /// <summary>
+    /// Plays until so many states have come. Returns the bytes that this thread allocated, and each such frame's
+    /// seconds.
+    /// </summary>
     public static (long Bytes, double[] Seconds) Measure(ARBridge bridge, int states)
     {
         var seconds = new double[states];
@@ -48,7 +51,8 @@ static class Bench
     /// </summary>
     public static long LinkBytes(Extras wants, int states, string pairingCode = null)
     {
-        var (address, mailbox, replies) = (new Address(null, pairingCode), new Mailbox { Wants = wants }, new Queue<Reply>());
+        var (address, mailbox, replies) =
+            (new Address(null, pairingCode), new Mailbox { Wants = wants }, new Queue<Reply>());
         using var connection = new Connection(address.LogIn());
         connection.BeginConnect(new IPEndPoint(address.Numeric, address.Port));
         while (!connection.AwaitConnected()) { }
@@ -77,7 +81,9 @@ static class Bench
         return ages;
     }
 
-    /// <summary>Enables and disables it, at every stage of connecting. Returns the seconds that each pair of calls took.</summary>
+    /// <summary>
+    /// Enables and disables it, at every stage of connecting. Returns the seconds that each pair of calls took.
+    /// </summary>
     public static double[] Toggle(ARBridge bridge, int times) => Enumerable.Range(0, times).Select(count =>
     {
         double start = Clock.Now;
@@ -89,6 +95,9 @@ static class Bench
         bridge.enabled = false;
         return taken + Clock.Now - start;
     }).ToArray();
+
+    public static object ActivateMany(ARBridge bridge, int names, int length) =>
+        bridge.Activate(Enumerable.Repeat(new string('x', length), names).ToArray());
 
     public static Bat AddBat(Game game)
     {
@@ -109,9 +118,13 @@ static class Bench
         float x = game.Width / 2;
         for (int frame = 0; frame < seconds * 30; frame++)
         {
-            x += Math.Clamp((game.Sky.Stars.OrderBy(star => star.Position.Y).FirstOrDefault()?.Position.X ?? x) - x, -30, 30);
+            x += Math.Clamp((game.Sky.Stars.OrderBy(star => star.Position.Y).FirstOrDefault()?.Position.X ?? x) - x,
+                -30, 30);
             var centre = new System.Numerics.Vector2(x, 180 + 60 * MathF.Sin(frame / 4f));
-            bat.See(Enumerable.Range(0, 16).Select(i => centre + 60 * new System.Numerics.Vector2(MathF.Cos(i * MathF.PI / 8), MathF.Sin(i * MathF.PI / 8))).ToArray(), frame / 30.0, 0);
+            bat.See(Enumerable.Range(0, 16)
+                .Select(i => centre
+                    + 60 * new System.Numerics.Vector2(MathF.Cos(i * MathF.PI / 8), MathF.Sin(i * MathF.PI / 8)))
+                        .ToArray(), frame / 30.0, 0);
             game.Step(1 / 30f);
             while (game.Happenings.TryDequeue(out Happening each)) happened.Add(each.What);
         }

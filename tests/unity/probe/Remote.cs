@@ -7,10 +7,14 @@ using System.Linq;
 using System.Reflection;
 using Arbridge.Core;
 
-/// <summary>Lets Python read, set and call anything in this process: msgpack in base 64, one request or answer to a line.</summary>
+/// <summary>
+/// Lets Python read, set and call anything in this process: msgpack in base 64, one request or answer to a line.
+/// </summary>
 static class Remote
 {
-    const BindingFlags Members = BindingFlags.Instance | BindingFlags.Static | BindingFlags.Public | BindingFlags.NonPublic | BindingFlags.FlattenHierarchy;
+    const BindingFlags Members =
+        BindingFlags.Instance | BindingFlags.Static | BindingFlags.Public | BindingFlags.NonPublic
+        | BindingFlags.FlattenHierarchy;
 
     static readonly List<object> Handles = new List<object>();
     static readonly Type[] Types = Directory.GetFiles(AppContext.BaseDirectory, "*.dll").Select(Assembly.LoadFrom)
@@ -27,7 +31,9 @@ static class Remote
             var request = (List<object>)new MessageReader(new Slice(Convert.FromBase64String(line))).Tree();
             try
             {
-                object result = Perform((string)request[0], Read(request[1], typeof(object)), (string)request[2], (List<object>)request[3]);
+                object result =
+                    Perform((string)request[0], Read(request[1], typeof(object)), (string)request[2],
+                        (List<object>)request[3]);
                 Write(answer.Begin("result").Key("value"), result);
             }
             catch (Exception error)
@@ -50,16 +56,21 @@ static class Remote
             case ("get", PropertyInfo property): return property.GetValue(target);
             case ("get", _): return "(method)";
             case ("set", FieldInfo field): field.SetValue(target, Read(arguments[0], field.FieldType)); return null;
-            case ("set", PropertyInfo property): property.SetValue(target, Read(arguments[0], property.PropertyType)); return null;
+            case ("set", PropertyInfo property): property.SetValue(target,
+                Read(arguments[0], property.PropertyType)); return null;
             default: return Call(members, target, arguments);
         }
     }
 
     static object Call(MemberInfo[] overloads, object target, List<object> arguments)
     {
-        MethodBase method = overloads.Cast<MethodBase>().First(each => !each.IsGenericMethod && (each.IsPublic || !each.IsConstructor)
-            && each.GetParameters().Length >= arguments.Count && each.GetParameters().Skip(arguments.Count).All(rest => rest.IsOptional));
-        object[] values = method.GetParameters().Select((each, i) => i < arguments.Count ? Read(arguments[i], each.ParameterType) : each.DefaultValue).ToArray();
+        MethodBase method = overloads.Cast<MethodBase>()
+            .First(each => !each.IsGenericMethod && (each.IsPublic || !each.IsConstructor)
+            && each.GetParameters().Length >= arguments.Count
+                && each.GetParameters().Skip(arguments.Count).All(rest => rest.IsOptional));
+        object[] values = method.GetParameters()
+            .Select((each, i) => i < arguments.Count ? Read(arguments[i], each.ParameterType) : each.DefaultValue)
+                .ToArray();
         return method is ConstructorInfo constructor ? constructor.Invoke(values) : method.Invoke(target, values);
     }
 
@@ -70,14 +81,17 @@ static class Remote
         {
             case null: return null;
             case Dictionary<string, object> map:
-                return map.TryGetValue("$", out object handle) ? Handles[(int)(double)handle] : map.ToDictionary(each => each.Key, each => (float)(double)each.Value);
+                return map.TryGetValue("$", out object handle)
+                    ? Handles[(int)(double)handle] : map.ToDictionary(each => each.Key, each =>
+                        (float)(double)each.Value);
             case List<object> fields when type.IsValueType: return Call(type.GetConstructors(), null, fields);
             case List<object> items:
                 Type item = type.GetElementType() ?? type.GenericTypeArguments[0];
                 var array = Array.CreateInstance(item, items.Count);
                 for (int i = 0; i < items.Count; i++) array.SetValue(Read(items[i], item), i);
                 return array;
-            default: return type.IsEnum ? Enum.Parse(type, (string)value) : Convert.ChangeType(value, type, CultureInfo.InvariantCulture);
+            default: return type.IsEnum
+                ? Enum.Parse(type, (string)value) : Convert.ChangeType(value, type, CultureInfo.InvariantCulture);
         }
     }
 
@@ -92,7 +106,8 @@ static class Remote
         {
             // A struct goes as the list of its fields.
             object[] items = (value as IEnumerable)?.Cast<object>().ToArray()
-                ?? value.GetType().GetFields(Members & ~BindingFlags.Static).Select(field => field.GetValue(value)).ToArray();
+                ?? value.GetType().GetFields(Members & ~BindingFlags.Static).Select(field => field.GetValue(value))
+                    .ToArray();
             to.Array(items.Length);
             foreach (object item in items) Write(to, item);
         }

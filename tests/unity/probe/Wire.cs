@@ -11,7 +11,8 @@ using Arbridge.Core;
 sealed class Wire
 {
     static readonly byte[] Handshake = new byte[] { 0xff, 0, 0, 0, 0, 0, 0, 0, 0, 0x7f, 3, 1 }
-        .Concat(Encoding.ASCII.GetBytes("PLAIN".PadRight(52, '\0') + "\u0004\u0008\u0007WELCOME\u0004\u0006\u0005READY")).ToArray();
+        .Concat(Encoding.ASCII.GetBytes("PLAIN".PadRight(52, '\0')
+            + "\u0004\u0008\u0007WELCOME\u0004\u0006\u0005READY")).ToArray();
 
     public readonly World World = new World();
     public readonly Queue<Reply> Replies = new Queue<Reply>();
@@ -74,19 +75,22 @@ sealed class Wire
     public static (int Refused, long MostBytes) Fuzz(byte[] frames, int rounds)
     {
         var (random, mailbox, refused, most) = (new Random(1), new Mailbox(), 0, 0L);
-        byte[] whole = Handshake.Concat(frames).ToArray(), telling = { 0, 0x7f, 0x80, 0x91, 0xc6, 0xca, 0xdb, 0xdd, 0xdf, 0xff };
+        byte[] whole = Handshake.Concat(frames).ToArray(),
+            telling = { 0, 0x7f, 0x80, 0x91, 0xc6, 0xca, 0xdb, 0xdd, 0xdf, 0xff };
         for (int round = 0; round < rounds; round++)
         {
             byte[] bytes = (byte[])whole.Clone();
             for (int blows = random.Next(1, 4); blows > 0; blows--)
-                bytes[random.Next(bytes.Length)] = random.Next(2) == 0 ? telling[random.Next(telling.Length)] : (byte)random.Next(256);
+                bytes[random.Next(bytes.Length)] = random.Next(2) == 0
+                    ? telling[random.Next(telling.Length)] : (byte)random.Next(256);
             long before = GC.GetAllocatedBytesForCurrentThread();
             try
             {
                 World world = new Wire(mailbox, bytes).World;
                 world.Advance(1e6);
                 foreach (Motion motion in world.Objects.Select(each => each.Motion))
-                    if (!float.IsFinite(motion.Position.Length() + motion.Rotation.W)) throw new ArithmeticException($"round {round}");
+                    if (!float.IsFinite(motion.Position.Length() + motion.Rotation.W))
+                        throw new ArithmeticException($"round {round}");
             }
             catch (Exception error) when (error is InvalidDataException or AuthenticationException or RefusedException)
             {

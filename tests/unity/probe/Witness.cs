@@ -36,7 +36,8 @@ sealed class Witness
         button.onReleased.AddListener(() => Events.Add("button up"));
     }
 
-    public void WatchFollower(ARBridgeFollower follower) => follower.onTrackedChanged.AddListener(on => Events.Add(on ? "shown" : "hidden"));
+    public void WatchFollower(ARBridgeFollower follower) =>
+        follower.onTrackedChanged.AddListener(on => Events.Add(on ? "shown" : "hidden"));
 
     void Misbehave(ARBridge bridge)
     {

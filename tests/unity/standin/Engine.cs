@@ -22,7 +22,8 @@ namespace UnityEngine
             public override void Post(SendOrPostCallback work, object state) => Posted.Enqueue(() => work(state));
         }
 
-        const BindingFlags Members = BindingFlags.Instance | BindingFlags.Static | BindingFlags.Public | BindingFlags.NonPublic;
+        const BindingFlags Members =
+            BindingFlags.Instance | BindingFlags.Static | BindingFlags.Public | BindingFlags.NonPublic;
 
         public static readonly List<string> Warnings = new List<string>(), Errors = new List<string>();
         public static event Action BeforeUpdate;
@@ -43,7 +44,8 @@ namespace UnityEngine
         {
             SynchronizationContext.SetSynchronizationContext(new MainThread());
             var methods = Assembly.Load("Arbridge.Input").GetTypes().SelectMany(type => type.GetMethods(Members));
-            foreach (var method in methods.Where(each => each.IsDefined(typeof(RuntimeInitializeOnLoadMethodAttribute)))) method.Invoke(null, null);
+            foreach (var method in methods.Where(each =>
+                each.IsDefined(typeof(RuntimeInitializeOnLoadMethodAttribute)))) method.Invoke(null, null);
         }
 
         /// <summary>Destroys the scene. Textures, meshes and materials stay unless their owners destroy them.</summary>
@@ -74,7 +76,8 @@ namespace UnityEngine
         internal static void Toggle(MonoBehaviour behaviour)
         {
             Type type = behaviour.GetType();
-            Action Message(string name) => (Action)type.GetMethod(name, Members)?.CreateDelegate(typeof(Action), behaviour);
+            Action Message(string name) =>
+                (Action)type.GetMethod(name, Members)?.CreateDelegate(typeof(Action), behaviour);
             var script = new Script
             {
                 Behaviour = behaviour, Update = Message("Update"), OnGUI = Message("OnGUI"),
@@ -96,8 +99,10 @@ namespace UnityEngine
             if (thing is Behaviour behaviour) behaviour.enabled = false;
             if (thing is GameObject holder)
             {
-                foreach (Behaviour each in holder.Components.OfType<Behaviour>().Where(each => each != null).ToArray()) each.enabled = false;
-                foreach (Transform child in Objects.OfType<Transform>().Where(each => each.parent == holder.transform)) DestroyNow(child.Owner);
+                foreach (Behaviour each in holder.Components.OfType<Behaviour>().Where(each => each != null).ToArray())
+                    each.enabled = false;
+                foreach (Transform child in Objects.OfType<Transform>().Where(each => each.parent == holder.transform))
+                    DestroyNow(child.Owner);
                 holder.Components.ForEach(DestroyNow);
             }
             thing.IsDestroyed = true;

@@ -36,7 +36,8 @@ namespace UnityEngine
 
         public bool Reinitialize(int width, int height, TextureFormat format, bool hasMipMap)
         {
-            (this.width, this.height, this.format, Bytes) = (width, height, format, new byte[width * height * (int)format]);
+            (this.width, this.height, this.format, Bytes) =
+                (width, height, format, new byte[width * height * (int)format]);
             return Alive(true);
         }
 
@@ -59,9 +60,12 @@ namespace UnityEngine
         /// <summary>The first row is the bottom one.</summary>
         internal Color Sample(Vector2 uv)
         {
-            int at = (Math.Clamp((int)(uv.y * height), 0, height - 1) * width + Math.Clamp((int)(uv.x * width), 0, width - 1)) * (int)format;
+            int at = (Math.Clamp((int)(uv.y * height), 0, height - 1) * width
+                + Math.Clamp((int)(uv.x * width), 0, width - 1)) * (int)format;
             if (!Alive(IsApplied)) return default;
-            return format == TextureFormat.R8 ? new Color(Bytes[at] / 255f, 0, 0) : new Color(Bytes[at] / 255f, Bytes[at + 1] / 255f, Bytes[at + 2] / 255f);
+            return format == TextureFormat.R8
+                ? new Color(Bytes[at] / 255f, 0, 0) : new Color(Bytes[at] / 255f, Bytes[at + 1] / 255f,
+                    Bytes[at + 2] / 255f);
         }
     }
 
@@ -77,7 +81,8 @@ namespace UnityEngine
         }
 
         internal int Declared(int id) =>
-            Source.IndexOf(Names[id], StringComparison.Ordinal) >= 0 ? id : throw new ArgumentException($"{Path} has no {Names[id]}");
+            Source.IndexOf(Names[id], StringComparison.Ordinal) >= 0
+                ? id : throw new ArgumentException($"{Path} has no {Names[id]}");
     }
 
     public static class Resources
@@ -87,7 +92,8 @@ namespace UnityEngine
         public static Shader Load<T>(string path) => new Shader
         {
             Path = path,
-            Source = File.ReadAllText(Directory.GetDirectories(Package, "Resources", SearchOption.AllDirectories).Select(folder => $"{folder}/{path}.shader").Single(File.Exists)),
+            Source = File.ReadAllText(Directory.GetDirectories(Package, "Resources", SearchOption.AllDirectories)
+                .Select(folder => $"{folder}/{path}.shader").Single(File.Exists)),
         };
     }
 
@@ -101,9 +107,12 @@ namespace UnityEngine
 
         public Material(Shader shader) => Shader = shader;
 
-        public void SetTexture(int id, Texture texture) => _textures[_textures.ContainsKey(id) ? id : Shader.Declared(id)] = Alive(texture);
-        public void SetVector(int id, Vector4 vector) => _vectors[_vectors.ContainsKey(id) ? id : Shader.Declared(id)] = Alive(vector);
-        public void SetFloat(string name, float value) => SetVector(Shader.PropertyToID(name), new Vector4(value, 0, 0, 0));
+        public void SetTexture(int id, Texture texture) =>
+            _textures[_textures.ContainsKey(id) ? id : Shader.Declared(id)] = Alive(texture);
+        public void SetVector(int id, Vector4 vector) =>
+            _vectors[_vectors.ContainsKey(id) ? id : Shader.Declared(id)] = Alive(vector);
+        public void SetFloat(string name, float value) =>
+            SetVector(Shader.PropertyToID(name), new Vector4(value, 0, 0, 0));
         internal Texture GetTexture(string name) => _textures[Shader.PropertyToID(name)];
         internal Vector4 GetVector(string name) => _vectors[Shader.PropertyToID(name)];
     }
@@ -170,7 +179,8 @@ namespace UnityEngine
             get
             {
                 if (_projection != null) return _projection.Value;
-                if (orthographic) return new Matrix4x4 { m00 = 1 / (orthographicSize * aspect), m11 = 1 / orthographicSize, m33 = 1 };
+                if (orthographic)
+                    return new Matrix4x4 { m00 = 1 / (orthographicSize * aspect), m11 = 1 / orthographicSize, m33 = 1 };
                 float top = MathF.Tan(fieldOfView / 2 / Mathf.Rad2Deg);
                 return Matrix4x4.Frustum(-top * aspect, top * aspect, -top, top, 1, farClipPlane);
             }
@@ -183,7 +193,8 @@ namespace UnityEngine
         {
             Vector3 p = Quaternion.Inverse(transform.rotation) * (world - transform.position);
             Matrix4x4 m = projectionMatrix;
-            float w = m.m32 * -p.z + m.m33, x = (m.m00 * p.x + m.m02 * -p.z + m.m03) / w, y = (m.m11 * p.y + m.m12 * -p.z + m.m13) / w;
+            float w = m.m32 * -p.z + m.m33, x = (m.m00 * p.x + m.m02 * -p.z + m.m03) / w,
+                y = (m.m11 * p.y + m.m12 * -p.z + m.m13) / w;
             return new Vector3((x + 1) / 2 * Screen.width, (y + 1) / 2 * Screen.height, p.z);
         }
     }
@@ -217,9 +228,11 @@ namespace UnityEngine
         public static readonly List<string> Texts = new List<string>();
         public static readonly List<Vector2> Dots = new List<Vector2>();
 
-        public static void Label(Rect area, string text, GUIStyle style) => Texts.Add(style.richText ? throw new ArgumentException("text as markup") : text);
+        public static void Label(Rect area, string text, GUIStyle style) =>
+            Texts.Add(style.richText ? throw new ArgumentException("text as markup") : text);
 
-        public static void DrawTexture(Rect area, Texture image, ScaleMode mode, bool blend, float aspect, Color colour, float border, float radius) =>
+        public static void DrawTexture(Rect area, Texture image, ScaleMode mode, bool blend, float aspect, Color colour,
+            float border, float radius) =>
             Dots.Add(area.center);
     }
 }

@@ -30,7 +30,8 @@ namespace UnityEngine.InputSystem
 
         public static void QueueStateEvent<T>(InputDevice device, T state) where T : struct, IInputStateTypeInfo
         {
-            if (!device.added || !Engine.IsMainThread) throw new InvalidOperationException("the device is out of reach");
+            if (!device.added || !Engine.IsMainThread)
+                throw new InvalidOperationException("the device is out of reach");
             if (KeepsEvents) device.Events.Add(state);
         }
     }

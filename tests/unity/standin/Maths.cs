@@ -73,7 +73,8 @@ namespace UnityEngine
     {
         public float m00, m02, m03, m11, m12, m13, m32, m33;
 
-        public static Matrix4x4 Frustum(float left, float right, float bottom, float top, float zNear, float zFar) => new Matrix4x4
+        public static Matrix4x4 Frustum(float left, float right, float bottom, float top, float zNear, float zFar) =>
+            new Matrix4x4
         {
             m00 = 2 * zNear / (right - left), m02 = (right + left) / (right - left),
             m11 = 2 * zNear / (top - bottom), m12 = (top + bottom) / (top - bottom), m32 = -1,
@@ -83,7 +84,8 @@ namespace UnityEngine
     public struct Rect
     {
         public float x, y, width, height;
-        public Rect(float x, float y, float width, float height) => (this.x, this.y, this.width, this.height) = (x, y, width, height);
+        public Rect(float x, float y, float width, float height) =>
+            (this.x, this.y, this.width, this.height) = (x, y, width, height);
         public Vector2 min => new Vector2(x, y);
         public Vector2 max => new Vector2(x + width, y + height);
         public Vector2 center => (min + max) / 2;

@@ -12,14 +12,18 @@ namespace UnityEngine
         public Object() => Engine.Register(this);
 
         public static void Destroy(Object thing) => Engine.Doom(thing);
-        public static bool operator ==(Object a, Object b) => ReferenceEquals(a is { IsDestroyed: false } ? a : null, b is { IsDestroyed: false } ? b : null);
+        public static bool operator ==(Object a, Object b) =>
+            ReferenceEquals(a is { IsDestroyed: false } ? a : null, b is { IsDestroyed: false } ? b : null);
         public static bool operator !=(Object a, Object b) => !(a == b);
         public override bool Equals(object other) => ReferenceEquals(this, other);
         public override int GetHashCode() => base.GetHashCode();
 
-        /// <summary>Like the real engine, it serves only the main thread, and nothing that has been destroyed.</summary>
+        /// <summary>
+        /// Like the real engine, it serves only the main thread, and nothing that has been destroyed.
+        /// </summary>
         internal T Alive<T>(T value) =>
-            IsDestroyed || !Engine.IsMainThread ? throw new InvalidOperationException($"{GetType().Name} is out of reach") : value;
+            IsDestroyed || !Engine.IsMainThread
+                ? throw new InvalidOperationException($"{GetType().Name} is out of reach") : value;
     }
 
     public sealed class GameObject : Object
@@ -35,7 +39,9 @@ namespace UnityEngine
 
         public T AddComponent<T>() where T : Component => (T)AddComponent(typeof(T));
 
-        /// <summary>As in a scene that is being loaded, <paramref name="enabled"/> false lets fields be set before OnEnable.</summary>
+        /// <summary>
+        /// As in a scene that is being loaded, <paramref name="enabled"/> false lets fields be set before OnEnable.
+        /// </summary>
         public Component AddComponent(Type type, bool enabled = true)
         {
             foreach (var needs in type.GetCustomAttributes<RequireComponent>())
@@ -107,7 +113,8 @@ namespace UnityEngine
             set => localRotation = parent == null ? value : Quaternion.Inverse(parent.rotation) * value;
         }
 
-        public void SetParent(Transform next, bool worldPositionStays) => parent = worldPositionStays ? throw new NotSupportedException() : next;
+        public void SetParent(Transform next, bool worldPositionStays) =>
+            parent = worldPositionStays ? throw new NotSupportedException() : next;
 
         public Vector3 TransformPoint(Vector3 point)
         {
@@ -117,7 +124,8 @@ namespace UnityEngine
 
         public Vector3 InverseTransformPoint(Vector3 point)
         {
-            point = Quaternion.Inverse(localRotation) * ((parent == null ? point : parent.InverseTransformPoint(point)) - localPosition);
+            point = Quaternion.Inverse(localRotation) * ((parent == null
+                ? point : parent.InverseTransformPoint(point)) - localPosition);
             return new Vector3(point.x / localScale.x, point.y / localScale.y, point.z / localScale.z);
         }
     }
@@ -134,6 +142,12 @@ namespace UnityEngine
         }
     }
 
+    public sealed class MeshCollider : Behaviour
+    {
+        public Mesh sharedMesh;
+        public bool convex;
+    }
+
     public sealed class AudioListener : Behaviour { }
 
     public sealed class AudioSource : Behaviour
@@ -143,9 +157,11 @@ namespace UnityEngine
 
     public sealed class AudioClip : Object
     {
-        public static AudioClip Create(string name, int samples, int channels, int frequency, bool stream) => new AudioClip();
+        public static AudioClip Create(string name, int samples, int channels, int frequency, bool stream) =>
+            new AudioClip();
 
-        public bool SetData(float[] data, int offset) => data.All(sample => Math.Abs(sample) <= 1) ? true : throw new ArgumentException("it clips");
+        public bool SetData(float[] data, int offset) =>
+            data.All(sample => Math.Abs(sample) <= 1) ? true : throw new ArgumentException("it clips");
     }
 
     public sealed class RequireComponent : Attribute
@@ -161,7 +177,11 @@ namespace UnityEngine
     }
 
     public enum RuntimeInitializeLoadType { BeforeSceneLoad }
-    public sealed class RuntimeInitializeOnLoadMethodAttribute : Attribute { public RuntimeInitializeOnLoadMethodAttribute(RuntimeInitializeLoadType when) { } }
+    public sealed class RuntimeInitializeOnLoadMethodAttribute : Attribute
+    {
+        public RuntimeInitializeOnLoadMethodAttribute(RuntimeInitializeLoadType when) { }
+    }
+
     public sealed class DisallowMultipleComponent : Attribute { }
     public sealed class AddComponentMenu : Attribute { public AddComponentMenu(string path) { } }
     public sealed class TooltipAttribute : Attribute { public TooltipAttribute(string text) { } }

@@ -3,8 +3,8 @@ using UnityEngine;
 namespace Arbridge
 {
     /// <summary>Shows the real camera's picture behind everything that this camera sees.</summary>
-    [AddComponentMenu("arbridge/ARBridge Background"), RequireComponent(typeof(ARBridgeCamera)), DisallowMultipleComponent]
-    [DefaultExecutionOrder(Order)]
+    [AddComponentMenu("arbridge/ARBridge Background"), RequireComponent(typeof(ARBridgeCamera))]
+    [DisallowMultipleComponent, DefaultExecutionOrder(Order)]
     public sealed class ARBridgeBackground : ARBridgeBehaviour
     {
         // Of the way to the far plane. Any closer to it and rounding would clip the picture.

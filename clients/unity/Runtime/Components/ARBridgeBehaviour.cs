@@ -2,7 +2,9 @@ using UnityEngine;
 
 namespace Arbridge
 {
-    /// <summary>A component that works from an <see cref="ARBridge"/>, whenever and in whatever order one appears.</summary>
+    /// <summary>
+    /// A component that works from an <see cref="ARBridge"/>, whenever and in whatever order one appears.
+    /// </summary>
     public abstract class ARBridgeBehaviour : MonoBehaviour
     {
         protected const int Order = ARBridge.Order + 100;
@@ -39,7 +41,7 @@ namespace Arbridge
             else if (!_hasWarned)
             {
                 _hasWarned = true;
-                Debug.LogWarning($"arbridge: {GetType().Name} does nothing until the scene has an enabled ARBridge component.", this);
+                Debug.LogWarning($"arbridge: {GetType().Name} needs an enabled ARBridge component in the scene.", this);
             }
         }
 

@@ -41,14 +41,16 @@ namespace Arbridge
             float near = Camera.nearClipPlane = Mathf.Min(Camera.nearClipPlane, FarthestNearPlane);
             // The matrix decides what is drawn; shadows and level of detail go by the field of view.
             Camera.fieldOfView = 2 * Mathf.Atan(view.Extent.y / lens.Fy) * Mathf.Rad2Deg;
-            Vector2 centre = view.Middle - new Vector2(lens.Cx, lens.Cy), low = centre - view.Extent, high = centre + view.Extent;
+            Vector2 centre = view.Middle - new Vector2(lens.Cx, lens.Cy);
+            Vector2 low = centre - view.Extent, high = centre + view.Extent;
             float x = near / lens.Fx, y = near / lens.Fy;
-            Camera.projectionMatrix = Matrix4x4.Frustum(low.x * x, high.x * x, low.y * y, high.y * y, near, Camera.farClipPlane);
+            Camera.projectionMatrix =
+                Matrix4x4.Frustum(low.x * x, high.x * x, low.y * y, high.y * y, near, Camera.farClipPlane);
         }
 
         void Restore()
         {
-            if (_before == null || Camera == null) return;
+            if (_before == null) return;
             (Camera.fieldOfView, Camera.nearClipPlane) = _before.Value;
             Camera.ResetProjectionMatrix();
             _before = null;

@@ -3,39 +3,58 @@ using UnityEngine;
 
 namespace Arbridge
 {
-    /// <summary>Shapes a PolygonCollider2D like a real object's outline in the picture, and turns it off while that is lost.</summary>
-    [AddComponentMenu("arbridge/ARBridge Collider"), RequireComponent(typeof(PolygonCollider2D)), DisallowMultipleComponent]
-    [DefaultExecutionOrder(Order + 1)]  // After a follower on the same GameObject has moved it.
-    public sealed class ARBridgeCollider : ARBridgeObjectBehaviour
+    /// <summary>Makes a convex MeshCollider a slab with a real object's outline, at the object's depth.</summary>
+    [AddComponentMenu("arbridge/ARBridge Collider"), RequireComponent(typeof(MeshCollider))]
+    [DisallowMultipleComponent, DefaultExecutionOrder(Order + 1)]  // After a follower has moved the GameObject.
+    public sealed class ARBridgeCollider : ARBridgeOutlineBehaviour
     {
-        readonly List<Vector2> _path = new List<Vector2>();
-        PolygonCollider2D _collider;
-        long _sequence;
+        // A convex collider may have 255 triangles, and each corner makes four.
+        const int MostCorners = 48;
 
-        protected override Extras Needs => Extras.Outlines;
+        [Tooltip("From front to back, in the world's units."), Range(0.005f, 1)]
+        public float thickness = 0.05f;
 
-        protected override void Attach() => (_collider, _sequence) = (GetComponent<PolygonCollider2D>(), 0);
+        readonly List<Vector3> _vertices = new List<Vector3>();
+        readonly List<int> _triangles = new List<int>();
+        MeshCollider _collider;
+        Mesh _mesh;
 
-        protected override void Refresh()
-        {
-            (IReadOnlyList<Vector2> outline, PictureView view) = (Tracked?.Outline, Source.View);
-            bool hasShape = outline?.Count >= 3 && view.IsReady;
-            // The physics engine builds its shapes anew for each path, so only a new state gets one.
-            if (hasShape && Source.Sequence != _sequence)
-            {
-                _sequence = Source.Sequence;
-                float depth = view.DepthOf(transform);
-                _path.Clear();
-                for (int i = 0; i < outline.Count; i++) _path.Add(transform.InverseTransformPoint(view.ToWorld(outline[i], depth)));
-                _collider.pathCount = 1;
-                _collider.SetPath(0, _path);
-            }
-            _collider.enabled = hasShape;
-        }
+        protected override void Attach() => (_collider, _mesh) = (GetComponent<MeshCollider>(), new Mesh());
 
         protected override void Detach()
         {
-            if (_collider != null) _collider.enabled = false;
+            base.Detach();
+            Destroy(_mesh);
+        }
+
+        protected override void Shape(ARBridgeObject subject, in PictureView view)
+        {
+            IReadOnlyList<Vector2> outline = subject.Outline;
+            int corners = Mathf.Min(outline.Count, MostCorners);
+            float depth = view.DepthOf(subject, transform);
+            Vector3 half = view.Camera.transform.forward * (thickness / 2);
+            _vertices.Clear();
+            _triangles.Clear();
+            for (int i = 0; i < corners; i++)
+            {
+                Vector3 corner = view.ToWorld(outline[i * outline.Count / corners], depth);
+                _vertices.Add(transform.InverseTransformPoint(corner - half));
+                _vertices.Add(transform.InverseTransformPoint(corner + half));
+            }
+            // Only the rim: the convex hull closes the two faces.
+            for (int first = 0; first < _vertices.Count; first++)
+                for (int step = 0; step < 3; step++) _triangles.Add((first + step) % _vertices.Count);
+            _mesh.Clear();
+            _mesh.SetVertices(_vertices);
+            _mesh.SetTriangles(_triangles, 0);
+            _collider.convex = true;
+            _collider.sharedMesh = null;  // Physics does not watch a mesh: it takes the shape when one is assigned.
+            _collider.sharedMesh = _mesh;
+        }
+
+        protected override void SetSolid(bool isSolid)
+        {
+            if (_collider != null) _collider.enabled = isSolid;
         }
     }
 }

@@ -3,11 +3,14 @@ using UnityEngine.Events;
 
 namespace Arbridge
 {
-    /// <summary>Moves its GameObject with a real object, in 2D or 3D. It stays where it is while that is lost.</summary>
+    /// <summary>
+    /// Moves its GameObject with a real object, in 2D or 3D. It stays where it is while that is lost.
+    /// </summary>
     [AddComponentMenu("arbridge/ARBridge Follower"), DisallowMultipleComponent, DefaultExecutionOrder(Order)]
     public sealed class ARBridgeFollower : ARBridgeObjectBehaviour
     {
-        [Tooltip("On: it covers the object in the camera's picture. Off: it moves without lag, and its parent stands for the real camera.")]
+        [Tooltip("On: it covers the object in the camera's picture. "
+            + "Off: it moves without lag, and its parent stands for the real camera.")]
         public bool overPicture;
 
         [Tooltip("Units for each real metre, unless it is over the picture.")]
@@ -15,10 +18,13 @@ namespace Arbridge
 
         public bool followRotation = true;
 
-        [Tooltip("Raised with the first frame's answer, and then at each change. Wire it to a renderer's 'enabled' to hide it while lost.")]
+        [Tooltip("Raised with the first frame's answer, and then at each change. "
+            + "Wire it to a renderer's 'enabled' to hide it while lost.")]
         public UnityEvent<bool> onTrackedChanged = new UnityEvent<bool>();
 
         bool? _wasTracked;
+
+        protected override void Attach() => _wasTracked = null;
 
         protected override void Refresh()
         {
@@ -39,7 +45,8 @@ namespace Arbridge
             if (!view.IsReady) return;
             transform.position = view.ToWorld(view.Project(subject.PicturePosition), view.DepthOf(subject, transform));
             if (!followRotation) return;
-            Quaternion turn = view.Camera.orthographic ? Quaternion.AngleAxis(subject.Angle, Vector3.forward) : subject.PictureRotation;
+            Quaternion turn = view.Camera.orthographic
+                ? Quaternion.AngleAxis(subject.Angle, Vector3.forward) : subject.PictureRotation;
             transform.rotation = view.Camera.transform.rotation * turn;
         }
     }

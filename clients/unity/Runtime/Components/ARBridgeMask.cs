@@ -22,8 +22,13 @@ namespace Arbridge
         {
             (ARBridgeObject subject, PictureView view) = (Tracked, Source.View);
             Texture picture = showPicture ? Source.CameraTexture : null;
-            if (subject?.MaskTexture == null || !view.IsReady || (showPicture && picture == null)) _quad.Hide();
-            else _quad.Show(this, view, subject.MaskRect, view.DepthOf(subject, transform), picture, subject.MaskTexture, tint, sortingOrder);
+            if (subject?.MaskTexture == null || !view.IsReady || (showPicture && picture == null))
+            {
+                _quad.Hide();
+                return;
+            }
+            float depth = view.DepthOf(subject, transform);
+            _quad.Show(this, view, subject.MaskRect, depth, picture, subject.MaskTexture, tint, sortingOrder);
         }
 
         protected override void Detach() => _quad.Destroy();

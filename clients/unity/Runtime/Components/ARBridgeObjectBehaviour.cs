@@ -9,9 +9,12 @@ namespace Arbridge
         public string objectName = "";
 
         /// <summary>The object while it is tracked, or else null.</summary>
-        public ARBridgeObject Tracked => Source != null && Source.Find(objectName) is { IsTracked: true } found ? found : null;
+        public ARBridgeObject Tracked =>
+            Source != null && Source.Find(objectName) is { IsTracked: true } found ? found : null;
 
-        /// <summary>Whether a press of this object is meant for this component, even if the object has been lost since.</summary>
+        /// <summary>
+        /// Whether a press of this object is meant for this component, even if the object has been lost since.
+        /// </summary>
         protected bool IsMine(ARBridgeObject subject) => Source != null && subject == Source.Find(objectName);
     }
 }

@@ -2,7 +2,9 @@ using UnityEngine;
 
 namespace Arbridge
 {
-    /// <summary>Lets a real object hide the virtual things behind it: its part of the picture is drawn again, at its depth.</summary>
+    /// <summary>
+    /// Lets a real object hide the virtual things behind it: its part of the picture is drawn again, at its depth.
+    /// </summary>
     [AddComponentMenu("arbridge/ARBridge Occluder"), DefaultExecutionOrder(Order)]
     public sealed class ARBridgeOccluder : ARBridgeObjectBehaviour
     {
@@ -23,7 +25,8 @@ namespace Arbridge
             }
             Color tint = view.Camera.TryGetComponent(out ARBridgeBackground background) ? background.tint : Color.white;
             float depth = view.DepthOf(subject, transform) + depthOffset;
-            _quad.Show(this, view, subject.MaskRect, depth, Source.CameraTexture, subject.MaskTexture, tint, PictureQuad.Rearmost + 1);
+            _quad.Show(this, view, subject.MaskRect, depth, Source.CameraTexture, subject.MaskTexture, tint,
+                PictureQuad.Rearmost + 1);
         }
 
         protected override void Detach() => _quad.Destroy();

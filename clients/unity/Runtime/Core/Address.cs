@@ -16,16 +16,20 @@ namespace Arbridge.Core
 
         readonly string _code;
 
-        /// <param name="endpoint">HOST, HOST:PORT or tcp://HOST:PORT. If empty, ARBRIDGE_ENDPOINT or else this machine.</param>
-        /// <param name="pairingCode">What <c>arbridge serve --lan</c> prints. If empty, ARBRIDGE_PAIRING_CODE or else none.</param>
+        /// <param name="endpoint">HOST, HOST:PORT or tcp://HOST:PORT. If empty, ARBRIDGE_ENDPOINT or else this
+        /// machine.</param>
+        /// <param name="pairingCode">What <c>arbridge serve --lan</c> prints. If empty, ARBRIDGE_PAIRING_CODE or else
+        /// none.</param>
         /// <exception cref="ArgumentException">With a message for a person.</exception>
         public Address(string endpoint = null, string pairingCode = null)
-            : this(Given(endpoint, EndpointVariable) ?? "127.0.0.1", Given(pairingCode, "ARBRIDGE_PAIRING_CODE"), DefaultPort) { }
+            : this(Given(endpoint, EndpointVariable) ?? "127.0.0.1", Given(pairingCode, "ARBRIDGE_PAIRING_CODE"),
+                DefaultPort) { }
 
         Address(string endpoint, string code, int port)
         {
             Match match = Regex.Match(endpoint, "^(?:tcp://)?([A-Za-z0-9][A-Za-z0-9._-]{0,252})(?::([0-9]{1,5}))?$");
-            if (!match.Success) throw new ArgumentException($"An endpoint must look like tcp://HOST:PORT, not '{endpoint}'.");
+            if (!match.Success)
+                throw new ArgumentException($"An endpoint must look like tcp://HOST:PORT, not '{endpoint}'.");
             Host = match.Groups[1].Value;
             Port = match.Groups[2].Success ? int.Parse(match.Groups[2].Value, CultureInfo.InvariantCulture) : port;
             if (Port < 1 || Port > 65535) throw new ArgumentException($"The port must be from 1 to 65535, not {Port}.");
@@ -34,7 +38,8 @@ namespace Arbridge.Core
 
             _code = code;
             if (!IsPaired && (Numeric == null || !IPAddress.IsLoopback(Numeric)))
-                throw new ArgumentException($"{this} is another machine: give the pairing code that 'arbridge serve --lan' prints.");
+                throw new ArgumentException(
+                    $"{this} is another machine: give the pairing code that 'arbridge serve --lan' prints.");
             if (IsPaired && Encoding.UTF8.GetByteCount(_code) > MostPasswordBytes)
                 throw new ArgumentException("That is too long for a pairing code, which looks like 7K2M-9QXD.");
         }
@@ -66,14 +71,17 @@ namespace Arbridge.Core
 
         public override string ToString() => $"tcp://{Host}:{Port}";
 
-        /// <summary>A new login, or null if no server has left a token. Each run has its own, so it is read each time.</summary>
+        /// <summary>
+        /// A new login, or null if no server has left a token. Each run has its own, so it is read each time.
+        /// </summary>
         internal Zmtp LogIn()
         {
             if (IsPaired) return new Zmtp("paired", Encoding.UTF8.GetBytes(_code));
             string path = Path.Combine(Home, "tokens", Port.ToString(CultureInfo.InvariantCulture));
             if (!File.Exists(path)) return null;
             // On Windows, any stricter sharing would keep a new server from replacing the file.
-            using var file = new FileStream(path, FileMode.Open, FileAccess.Read, FileShare.ReadWrite | FileShare.Delete);
+            using var file =
+                new FileStream(path, FileMode.Open, FileAccess.Read, FileShare.ReadWrite | FileShare.Delete);
             return new Zmtp("local", new BinaryReader(file).ReadBytes(MostPasswordBytes));
         }
 

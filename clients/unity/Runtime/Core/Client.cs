@@ -54,7 +54,9 @@ namespace Arbridge.Core
             Commands.Abandon();
         }
 
-        /// <summary>Takes in the newest state and moves the poses on to the present. True if there was a new state.</summary>
+        /// <summary>
+        /// Takes in the newest state and moves the poses on to the present. True if there was a new state.
+        /// </summary>
         public bool Update()
         {
             Mailbox mailbox = _link?.Mailbox;

@@ -27,7 +27,8 @@ namespace Arbridge.Core
             (double low, double high) = (sent - received, sent - asked);
             if (low > High || high < Low)  // One of the clocks has jumped, as it may over a suspend.
                 (_recent, _older, _since) = ((-Never, Never), (-Never, Never), -Never);
-            if (high < Never && received - _since > PeriodSeconds) (_older, _recent, _since) = (_recent, (low, high), received);
+            if (high < Never && received - _since > PeriodSeconds)
+                (_older, _recent, _since) = (_recent, (low, high), received);
             _recent = (Math.Max(_recent.Low, low), Math.Min(_recent.High, high));
         }
     }

@@ -1,5 +1,4 @@
 using System.Collections.Generic;
-using System.Linq;
 using System.Numerics;
 using System.Threading.Tasks;
 
@@ -31,10 +30,12 @@ namespace Arbridge.Core
         internal Commands(World world) => _world = world;
 
         /// <summary>Teaches what is in a ring, which the server places, when the countdown ends.</summary>
-        public Task<Reply> Teach(string name, float? size, float countdown) => Send(Teaching(name, size).Key("countdown").Number(countdown));
+        public Task<Reply> Teach(string name, float? size, float countdown) =>
+            Send(Teaching(name, size).Key("countdown").Number(countdown));
 
         public Task<Reply> TeachRing(string name, Vector2 centre, float radius, float? size, float countdown) =>
-            SendPlace(Teaching(name, size).Key("countdown").Number(countdown).Key("ring").Numbers(centre.X, FromTop(centre), radius));
+            SendPlace(Teaching(name, size).Key("countdown").Number(countdown).Key("ring")
+                .Numbers(centre.X, FromTop(centre), radius));
 
         public Task<Reply> TeachPoint(string name, Vector2 point, float? size) =>
             SendPlace(Teaching(name, size).Key("point").Numbers(point.X, FromTop(point)));
@@ -82,9 +83,9 @@ namespace Arbridge.Core
             MessageWriter message = Begin("align").Key("pairs").Array(inCamera.Count);
             for (int i = 0; i < inCamera.Count; i++)
             {
-                message.Array(2);
-                foreach (Vector3 point in new[] { inCamera[i], inPlay[i] }.Select(each => Handedness.Point(each.X, each.Y, each.Z)))
-                    message.Numbers(point.X, point.Y, point.Z);
+                Vector3 from = Handedness.Point(inCamera[i].X, inCamera[i].Y, inCamera[i].Z);
+                Vector3 to = Handedness.Point(inPlay[i].X, inPlay[i].Y, inPlay[i].Z);
+                message.Array(2).Numbers(from.X, from.Y, from.Z).Numbers(to.X, to.Y, to.Z);
             }
             return Send(message);
         }
@@ -102,9 +103,12 @@ namespace Arbridge.Core
             for (int i = 0; i < _open.Count; i++)
             {
                 Open command = _open[i];
-                if (command.Session == 0 && mailbox != null && mailbox.TryPost(session, command.Message)) command.Session = session;
-                else if (command.Session == 0 && now > command.Deadline) End(i--, new Reply("disconnected", "there is no server"));
-                else if (command.Session != 0 && command.Session != session) End(i--, new Reply("disconnected", "the connection closed"));
+                if (command.Session == 0 && mailbox != null && mailbox.TryPost(session, command.Message))
+                    command.Session = session;
+                else if (command.Session == 0 && now > command.Deadline)
+                    End(i--, new Reply("disconnected", "there is no server"));
+                else if (command.Session != 0 && command.Session != session)
+                    End(i--, new Reply("disconnected", "the connection closed"));
             }
         }
 
@@ -133,7 +137,8 @@ namespace Arbridge.Core
 
         MessageWriter Begin(string command, string name = null, float? size = null)
         {
-            MessageWriter message = new MessageWriter().Begin("command").Key("id").Integer(++_lastId).Key("command").Text(command);
+            MessageWriter message = new MessageWriter().Begin("command");
+            message.Key("id").Integer(++_lastId).Key("command").Text(command);
             if (!string.IsNullOrEmpty(name)) message.Key("name").Text(name);
             return size is float metres ? message.Key("size").Number(metres) : message;
         }
@@ -144,9 +149,11 @@ namespace Arbridge.Core
         Task<Reply> Send(MessageWriter message, int items = 0)
         {
             // The server could not even read the id of these, so they would never be answered.
-            if (message.Message.Length > Limits.CommandBytes || items > Limits.Items) return Refuse("invalid", "the command is too long");
+            if (message.Message.Length > Limits.CommandBytes || items > Limits.Items)
+                return Refuse("invalid", "the command is too long");
             if (_open.Count >= Limits.OpenCommands) return Refuse("rate", "too many commands await their replies");
-            var command = new Open { Id = _lastId, Message = message.Message.ToArray(), Deadline = Clock.Now + Patience };
+            var command =
+                new Open { Id = _lastId, Message = message.Message.ToArray(), Deadline = Clock.Now + Patience };
             _open.Add(command);
             return command.Done.Task;
         }

@@ -9,7 +9,10 @@ using System.Threading.Tasks;
 
 namespace Arbridge.Core
 {
-    /// <summary>The thread that connects, reads, and connects again after any failure. It only ever fills a <see cref="Mailbox"/>.</summary>
+    /// <summary>
+    /// The thread that connects, reads, and connects again after any failure. It only ever fills a
+    /// <see cref="Mailbox"/>.
+    /// </summary>
     internal sealed class Link : IDisposable
     {
         // Seconds. TCP's own retries are far slower, and a machine that has gone says nothing.
@@ -55,9 +58,11 @@ namespace Arbridge.Core
                 {
                     Mailbox.Close(Explain(error));
                     // A stale token mends itself at once. A wrong code does not, and the server counts guesses.
-                    if (error is RefusedException || (error is AuthenticationException && _address.IsPaired)) pause = RetryAfterRefusal;
+                    if (error is RefusedException || (error is AuthenticationException && _address.IsPaired))
+                        pause = RetryAfterRefusal;
                 }
-                for (double until = Clock.Now + pause; Clock.Now < until && !Mailbox.IsStopping;) Thread.Sleep(Connection.WaitMilliseconds);
+                for (double until = Clock.Now + pause; Clock.Now < until && !Mailbox.IsStopping;)
+                    Thread.Sleep(Connection.WaitMilliseconds);
             }
         }
 
@@ -78,8 +83,9 @@ namespace Arbridge.Core
             {
                 if (connection.Fill()) session.Listen(heard = Clock.Now);
                 double now = Clock.Now;
+                if (!session.IsWelcome && now - started > WelcomeWithin) return;
                 // A server on this machine may sit in a debugger for as long as it likes: its death closes the socket.
-                if (session.IsWelcome ? _address.IsPaired && now - heard > LongestSilence : now - started > WelcomeWithin) return;
+                if (session.IsWelcome && _address.IsPaired && now - heard > LongestSilence) return;
                 session.Speak(now);
                 connection.Flush();
             }
@@ -94,7 +100,8 @@ namespace Arbridge.Core
             if (!_lookUp.IsCompleted) return null;
             Task<IPAddress[]> done = _lookUp;
             _lookUp = null;
-            return done.GetAwaiter().GetResult().FirstOrDefault(each => each.AddressFamily == AddressFamily.InterNetwork);
+            return done.GetAwaiter().GetResult()
+                .FirstOrDefault(each => each.AddressFamily == AddressFamily.InterNetwork);
         }
 
         string Explain(Exception error) => error switch
@@ -103,8 +110,10 @@ namespace Arbridge.Core
                 "This app may not use the network. On Android, set Internet Access to Require in the Player settings.",
             SocketException { SocketErrorCode: SocketError.HostNotFound } => $"No machine is called {_address.Host}.",
             SocketException or EndOfStreamException or TimeoutException => NoServer,
-            AuthenticationException when _address.IsPaired => $"{_address} refused the pairing code. Is it right, and was --lan given?",
-            AuthenticationException => $"{_address} refused the token in {Address.Home}. Is ARBRIDGE_HOME the same for both?",
+            AuthenticationException when _address.IsPaired =>
+                $"{_address} refused the pairing code. Is it right, and was --lan given?",
+            AuthenticationException =>
+                $"{_address} refused the token in {Address.Home}. Is ARBRIDGE_HOME the same for both?",
             RefusedException => $"{_address} refused: {error.Message}",
             InvalidDataException => $"{_address} sent something malformed: {error.Message}.",
             _ => $"Cannot connect to {_address}: {error.Message}",

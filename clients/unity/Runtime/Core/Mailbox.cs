@@ -60,7 +60,9 @@ namespace Arbridge.Core
             }
         }
 
-        /// <summary>For the game's thread. The session is 0 while there is none; the state is null unless it is new.</summary>
+        /// <summary>
+        /// For the game's thread. The session is 0 while there is none; the state is null unless it is new.
+        /// </summary>
         public (int Session, string Problem, Snapshot State) Collect(Queue<Reply> replies)
         {
             lock (_lock)

@@ -27,7 +27,9 @@ namespace Arbridge
 
         public bool Ok { get; }
 
-        /// <summary>Why it failed: "invalid", "forbidden", "rate", "failed", or "disconnected" if no server answered.</summary>
+        /// <summary>
+        /// Why it failed: "invalid", "forbidden", "rate", "failed", or "disconnected" if no server answered.
+        /// </summary>
         public string Code { get; } = "";
 
         /// <summary>Why it failed, for a person.</summary>

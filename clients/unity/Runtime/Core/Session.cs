@@ -9,7 +9,9 @@ namespace Arbridge.Core
         public RefusedException(string message) : base(message) { }
     }
 
-    /// <summary>The conversation on one connection: hello, pings, states with their acknowledgements, and replies.</summary>
+    /// <summary>
+    /// The conversation on one connection: hello, pings, states with their acknowledgements, and replies.
+    /// </summary>
     internal sealed class Session : IDisposable
     {
         const int Major = 1, Minor = 0;
@@ -25,7 +27,8 @@ namespace Arbridge.Core
         (Extras Wants, bool Jpeg)? _asked;
         double _nextPing;
 
-        public Session(Zmtp zmtp, Mailbox mailbox, bool isPaired) => (_zmtp, _mailbox, _isPaired) = (zmtp, mailbox, isPaired);
+        public Session(Zmtp zmtp, Mailbox mailbox, bool isPaired) =>
+            (_zmtp, _mailbox, _isPaired) = (zmtp, mailbox, isPaired);
 
         public bool IsWelcome { get; private set; }
 
@@ -69,7 +72,8 @@ namespace Arbridge.Core
             _writer.Key("outlines").Bool((wishes.Wants & Extras.Outlines) != 0);
             // Unpacking allocates, so masks come packed only where bandwidth matters more.
             _writer.Key("masks").Text((wishes.Wants & Extras.Masks) == 0 ? "none" : _isPaired ? "zlib" : "raw");
-            _writer.Key("video").Text((wishes.Wants & Extras.Video) == 0 || _isPaired ? "none" : wishes.Jpeg ? "jpeg" : "ring");
+            _writer.Key("video")
+                .Text((wishes.Wants & Extras.Video) == 0 || _isPaired ? "none" : wishes.Jpeg ? "jpeg" : "ring");
             _zmtp.Send(_writer.Message);
         }
 
@@ -77,7 +81,8 @@ namespace Arbridge.Core
         {
             Require(protocol.Array() >= 2, "the version is cut short");
             long major = protocol.Integer(), minor = protocol.Integer();
-            if (major != Major) throw new RefusedException($"it speaks protocol {major}.{minor} and this package {Major}.{Minor}");
+            if (major != Major)
+                throw new RefusedException($"it speaks protocol {major}.{minor} and this package {Major}.{Minor}");
             if (!IsWelcome) _mailbox.Open();
             IsWelcome = true;
         }
@@ -90,7 +95,8 @@ namespace Arbridge.Core
             _zmtp.Send(_writer.Begin("ack").Key("sequence").Integer(state.Sequence).Message);
             _clock.Observe(state.Sent, now);
             state.Captured = state.Time - _clock.Offset;
-            if (_isPaired) (state.Ring, state.HasPicture) = (null, false);  // Another machine never gets to name a file here.
+            // Another machine never gets to name a file here.
+            if (_isPaired) (state.Ring, state.HasPicture) = (null, false);
             if (_video.Complete(state)) _mailbox.Publish();
         }
     }

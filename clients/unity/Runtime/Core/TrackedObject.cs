@@ -4,7 +4,9 @@ using System.Numerics;
 
 namespace Arbridge.Core
 {
-    /// <summary>One object on the game's thread. It stays the same instance for as long as the server knows its name.</summary>
+    /// <summary>
+    /// One object on the game's thread. It stays the same instance for as long as the server knows its name.
+    /// </summary>
     public sealed class TrackedObject
     {
         readonly int[] _counters = new int[Record.Buttons];
@@ -46,12 +48,15 @@ namespace Arbridge.Core
                 int last = _counters[button], now = _counters[button] = entry.Counters[button];
                 if (!continues || now < last) Set(button, false, changes);
                 else
-                    for (int edge = Math.Max(last, now - Limits.ButtonEdges) + 1; edge <= now; edge++) Set(button, edge % 2 != 0, changes);
+                    for (int edge = Math.Max(last, now - Limits.ButtonEdges) + 1; edge <= now; edge++)
+                        Set(button, edge % 2 != 0, changes);
             }
             if (wasTracked && !IsTracked) changes.Enqueue(new Change(ChangeKind.Lost, this));
         }
 
-        /// <summary>Lets go of everything. The counters stay, so presses during a short break still come after it.</summary>
+        /// <summary>
+        /// Lets go of everything. The counters stay, so presses during a short break still come after it.
+        /// </summary>
         internal void Lose(Queue<Change> changes)
         {
             for (int button = 0; button < Record.Buttons; button++) Set(button, false, changes);

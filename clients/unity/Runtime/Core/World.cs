@@ -4,7 +4,9 @@ namespace Arbridge.Core
 {
     public enum ChangeKind { Connected, Disconnected, State, Found, Lost, Pressed, Released }
 
-    /// <summary>Something that has happened. <see cref="Object"/> and <see cref="Button"/> are set where they apply.</summary>
+    /// <summary>
+    /// Something that has happened. <see cref="Object"/> and <see cref="Button"/> are set where they apply.
+    /// </summary>
     public readonly struct Change
     {
         public readonly ChangeKind Kind;
@@ -56,7 +58,9 @@ namespace Arbridge.Core
         /// <summary>Null leaves poses in the camera's space.</summary>
         public Alignment Alignment { get; set; }
 
-        /// <summary>The object of that name, or null. An empty name means the first that is tracked, or else the first.</summary>
+        /// <summary>
+        /// The object of that name, or null. An empty name means the first that is tracked, or else the first.
+        /// </summary>
         public TrackedObject Find(string name)
         {
             bool any = string.IsNullOrEmpty(name);
@@ -65,7 +69,9 @@ namespace Arbridge.Core
             return any && _objects.Count > 0 ? _objects[0] : null;
         }
 
-        /// <summary>Changes wait here, so that whoever handles them sees a whole state and may even stop the client.</summary>
+        /// <summary>
+        /// Changes wait here, so that whoever handles them sees a whole state and may even stop the client.
+        /// </summary>
         public bool TryTakeChange(out Change change) => _changes.TryDequeue(out change);
 
         internal void Connect()
@@ -99,7 +105,8 @@ namespace Arbridge.Core
             }
             foreach (TrackedObject gone in _previous) gone.Lose(_changes);
 
-            (_run, _captured, Sequence, Time, Lens) = (state.Run, state.Captured, state.Sequence, state.Time, state.Lens);
+            (_run, _captured, Sequence, Time, Lens) =
+                (state.Run, state.Captured, state.Sequence, state.Time, state.Lens);
             (IsMirrored, IsFrozen, Source, Teaching) = (state.IsMirrored, state.IsFrozen, state.Source, state.Teaching);
             Picture = state.HasPicture ? state.Picture : null;
             _changes.Enqueue(new Change(ChangeKind.State));

@@ -8,7 +8,9 @@ using UnityEngine.Scripting;
 
 namespace Arbridge
 {
-    /// <summary>The controls of an <see cref="ARBridgeDevice"/>. The first three, and isTracked, are every tracked device's.</summary>
+    /// <summary>
+    /// The controls of an <see cref="ARBridgeDevice"/>. The first three, and isTracked, are every tracked device's.
+    /// </summary>
     [StructLayout(LayoutKind.Sequential)]
     public struct ARBridgeDeviceState : IInputStateTypeInfo
     {
@@ -40,7 +42,8 @@ namespace Arbridge
     }
 
     /// <summary>A real object as a tracked device. Bind to paths such as <c>&lt;ARBridgeDevice&gt;/push</c>.</summary>
-    [Preserve, InputControlLayout(stateType = typeof(ARBridgeDeviceState), displayName = "arbridge Object", canRunInBackground = true)]
+    [Preserve, InputControlLayout(stateType = typeof(ARBridgeDeviceState), displayName = "arbridge Object",
+        canRunInBackground = true)]
     public sealed class ARBridgeDevice : TrackedDevice
     {
         // In the editor too, so that the binding picker lists the controls. Registering twice does no harm.

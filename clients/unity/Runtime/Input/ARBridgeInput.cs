@@ -5,11 +5,14 @@ using UnityEngine.InputSystem.LowLevel;
 
 namespace Arbridge
 {
-    /// <summary>Adds a real object to the Input System while it is enabled, for input actions and TrackedPoseDriver.</summary>
+    /// <summary>
+    /// Adds a real object to the Input System while it is enabled, for input actions and TrackedPoseDriver.
+    /// </summary>
     [AddComponentMenu("arbridge/ARBridge Input"), DefaultExecutionOrder(Order)]
     public sealed class ARBridgeInput : ARBridgeObjectBehaviour
     {
-        [Tooltip("Also adds a gamepad: the stick on the left, twist and depth on the right, push south, shake east, dwell west, flicks on the d-pad.")]
+        [Tooltip("Also adds a gamepad: the stick on the left, twist and depth on the right, push south, shake east, "
+            + "dwell west, flicks on the d-pad.")]
         public bool gamepad;
 
         [Tooltip("Tells several objects apart: with 'Left' here, bind to <ARBridgeDevice>{Left}/push.")]

@@ -22,8 +22,9 @@ namespace Starfall
                 float hertz = 196 * Mathf.Pow(2, note / 5 + Semitones[note % 5] / 12f);
                 for (int i = 0; i < samples.Length; i++)
                 {
-                    float time = (float)i / SampleRate, phase = 2 * Mathf.PI * hertz * time, left = 1 - (float)i / samples.Length;
-                    samples[i] = 0.3f * Mathf.Min(time * 300, 1) * left * left * left * (Mathf.Sin(phase) + 0.3f * left * Mathf.Sin(3 * phase));
+                    float time = (float)i / SampleRate, left = 1 - (float)i / samples.Length;
+                    float phase = 2 * Mathf.PI * hertz * time, loudness = Mathf.Min(time * 300, 1) * left * left * left;
+                    samples[i] = 0.3f * loudness * (Mathf.Sin(phase) + 0.3f * left * Mathf.Sin(3 * phase));
                 }
                 _clips[note] = AudioClip.Create("Chime", samples.Length, 1, SampleRate, false);
                 _clips[note].SetData(samples, 0);
@@ -41,7 +42,8 @@ namespace Starfall
                 Happened.GameOver => (0, 3),
                 _ => (5, 3),
             };
-            for (int voice = 0; voice < voices; voice++) _source.PlayOneShot(_clips[Mathf.Min(note + 2 * voice, Notes - 1)], 0.7f);
+            for (int voice = 0; voice < voices; voice++)
+                _source.PlayOneShot(_clips[Mathf.Min(note + 2 * voice, Notes - 1)], 0.7f);
         }
 
         public void Dispose()

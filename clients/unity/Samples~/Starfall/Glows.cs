@@ -13,7 +13,8 @@ namespace Starfall
         readonly Mesh _mesh = new Mesh();
         readonly Material _material = new Material(Resources.Load<Shader>("Starfall/Glow"));
         readonly List<Vector3> _vertices = new List<Vector3>();
-        readonly List<Vector2> _fades = new List<Vector2>();  // The light dies away as this vector's length goes from 0 to 1.
+        // The light dies away as this vector's length goes from 0 to 1.
+        readonly List<Vector2> _fades = new List<Vector2>();
         readonly List<Color> _colours = new List<Color>();
         readonly List<int> _triangles = new List<int>();
 
@@ -25,7 +26,8 @@ namespace Starfall
             (renderer.sharedMaterial, renderer.sortingOrder) = (_material, 1);
         }
 
-        public static Vector2 Towards(float turns) => new Vector2(Mathf.Sin(2 * Mathf.PI * turns), Mathf.Cos(2 * Mathf.PI * turns));
+        public static Vector2 Towards(float turns) =>
+            new Vector2(Mathf.Sin(2 * Mathf.PI * turns), Mathf.Cos(2 * Mathf.PI * turns));
 
         public void Spot(Vector2 centre, float radius, Color colour) =>
             Quad(centre, new Vector2(radius, 0), new Vector2(0, radius), 1, colour);
@@ -41,7 +43,8 @@ namespace Starfall
             int sides = halfHeight > 100 ? 96 : 24;
             var size = new Vector2(halfWidth, halfHeight);
             for (int i = 0; i < sides; i++)
-                Line(centre + Towards((float)i / sides) * size, centre + Towards((i + 1f) / sides) * size, width, colour);
+                Line(centre + Towards((float)i / sides) * size, centre + Towards((i + 1f) / sides) * size, width,
+                    colour);
         }
 
         public void Star(Vector2 centre, float radius, float turns, Color colour)
@@ -52,7 +55,8 @@ namespace Starfall
             Vertex(centre, Vector2.zero, new Color(1, 1, 1, colour.a));
             for (int i = 0; i < corners; i++)
             {
-                Vertex(centre + Towards(turns + (float)i / corners) * (i % 2 == 0 ? radius : 0.48f * radius), Vector2.zero, colour);
+                Vertex(centre + Towards(turns + (float)i / corners) * (i % 2 == 0 ? radius : 0.48f * radius),
+                    Vector2.zero, colour);
                 Triangle(first, first + 1 + i, first + 1 + (i + 1) % corners);
             }
         }

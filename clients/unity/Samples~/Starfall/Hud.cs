@@ -11,7 +11,8 @@ namespace Starfall
         string _points, _level, _result;
 
         /// <summary>In the screen's pixels from the bottom left.</summary>
-        public static Rect TeachButton => new Rect(Screen.width - 0.25f * Screen.height, 0, 0.25f * Screen.height, 0.08f * Screen.height);
+        public static Rect TeachButton =>
+            new Rect(Screen.width - 0.25f * Screen.height, 0, 0.25f * Screen.height, 0.08f * Screen.height);
 
         public void Draw(Game game, ARBridge bridge)
         {
@@ -22,14 +23,16 @@ namespace Starfall
             if (isLive)
             {
                 Rect button = TeachButton;
-                _text.Draw("Teach (T)", new Rect(button.x, Screen.height - button.height, button.width, button.height), 0.03f, Color.white);
+                _text.Draw("Teach (T)", new Rect(button.x, Screen.height - button.height, button.width, button.height),
+                    0.03f, Color.white);
             }
             if (game.Phase == Phase.Playing || game.Phase == Phase.Paused) DrawRound(score);
-            if (game.Phase == Phase.Paused) Headline("Paused", game.HasBat ? "Get ready" : isLive ? "Show your bat to the camera" : null);
+            if (game.Phase == Phase.Paused)
+                Headline("Paused", game.HasBat ? "Get ready" : isLive ? "Show your bat to the camera" : null);
             else if (game.Phase == Phase.GameOver) Headline("Game over", _result);
             else if (game.Phase == Phase.Title) Headline("STARFALL", "Bat the falling stars into the lanterns");
-            if (game.CanStart && isLive)
-                _text.Line(game.HasBat ? "Touch the star to begin" : "Show your bat to the camera", 0.76f, 0.035f, Color.white);
+            string hint = game.HasBat ? "Touch the star to begin" : "Show your bat to the camera";
+            if (game.CanStart && isLive) _text.Line(hint, 0.76f, 0.035f, Color.white);
         }
 
         void DrawRound(Score score)
@@ -38,7 +41,8 @@ namespace Starfall
             var area = new Rect(margin, margin, Screen.width - 2 * margin, Screen.height - 2 * margin);
             _text.Draw(_points, area, 0.06f, Painter.Gold, TextAnchor.UpperLeft);
             _text.Draw(_level, area, 0.04f, Color.white, TextAnchor.UpperRight);
-            if (score.Charge == Score.PopsForNova) _text.Line("Nova ready: push at the camera, or shake", 0.96f, 0.03f, Painter.Ice);
+            if (score.Charge == Score.PopsForNova)
+                _text.Line("Nova ready: push at the camera, or shake", 0.96f, 0.03f, Painter.Ice);
         }
 
         void Headline(string headline, string below)

@@ -5,7 +5,9 @@ using UnityEngine.InputSystem;
 
 namespace Starfall
 {
-    /// <summary>Keyboard and mouse under either input setting. The old Input class throws when only the new system is on.</summary>
+    /// <summary>
+    /// Keyboard and mouse under either input setting. The old Input class throws when only the new system is on.
+    /// </summary>
     internal static class Keys
     {
         /// <param name="button">In the screen's pixels from the bottom left.</param>
@@ -13,9 +15,11 @@ namespace Starfall
         {
 #if ENABLE_INPUT_SYSTEM && STARFALL_INPUT_SYSTEM
             return Keyboard.current?.tKey.wasPressedThisFrame == true
-                || (Mouse.current is Mouse mouse && mouse.leftButton.wasPressedThisFrame && button.Contains(mouse.position.ReadValue()));
+                || (Mouse.current is Mouse mouse && mouse.leftButton.wasPressedThisFrame
+                    && button.Contains(mouse.position.ReadValue()));
 #elif ENABLE_LEGACY_INPUT_MANAGER
-            return Input.GetKeyDown(KeyCode.T) || (Input.GetMouseButtonDown(0) && button.Contains((Vector2)Input.mousePosition));
+            return Input.GetKeyDown(KeyCode.T)
+                || (Input.GetMouseButtonDown(0) && button.Contains((Vector2)Input.mousePosition));
 #else
             return false;
 #endif

@@ -5,7 +5,9 @@ using Numerics = System.Numerics;
 
 namespace Starfall
 {
-    /// <summary>Builds the whole scene, and hands what arbridge sees to the rules. Add it to an empty GameObject.</summary>
+    /// <summary>
+    /// Builds the whole scene, and hands what arbridge sees to the rules. Add it to an empty GameObject.
+    /// </summary>
     [RequireComponent(typeof(ARBridge))]
     public sealed class StarfallGame : MonoBehaviour
     {
@@ -34,7 +36,7 @@ namespace Starfall
             useGUILayout = false;
             _bridge = GetComponent<ARBridge>();
             _bridge.StateReceived += SeeBats;
-            _bridge.Disconnected += SeeBats;
+            _bridge.Disconnected += HideBats;
             _bridge.ButtonPressed += Press;
             BuildStage();
         }
@@ -42,7 +44,7 @@ namespace Starfall
         void OnDisable()
         {
             _bridge.StateReceived -= SeeBats;
-            _bridge.Disconnected -= SeeBats;
+            _bridge.Disconnected -= HideBats;
             _bridge.ButtonPressed -= Press;
             PlayerPrefs.SetInt(BestKey, Game.Best);
             _painter.Dispose();
@@ -91,6 +93,11 @@ namespace Starfall
             }
         }
 
+        void HideBats()
+        {
+            foreach (Bat bat in Game.Bats) bat.Hide();
+        }
+
         void Press(ARBridgeObject holder, ObjectButton button)
         {
             if (button is ObjectButton.Push or ObjectButton.Shake && BatOf(holder) is Bat bat) Game.Nova(bat);
@@ -104,9 +111,8 @@ namespace Starfall
             ARBridgeObject taught = _bridge.Find(BatName);
             bool wasTheWall = taught != null && _probation.HasFailed(BatOf(taught), Time.unscaledDeltaTime);
             if (wasTheWall || Keys.AsksToTeach(Hud.TeachButton)) _teacher.Teach();
-            // The bat is in the ring then, so the game pauses rather than drop stars that nobody can reach.
-            if (_bridge.Teaching != null)
-                foreach (Bat bat in Game.Bats) bat.Hide();
+            // The player's hand is busy in the ring, so the game pauses.
+            if (_bridge.Teaching != null) HideBats();
         }
 
         // Sizes the camera so that one unit of the world is one of the field, and the picture covers the field.
@@ -137,7 +143,8 @@ namespace Starfall
             if (Camera.main == null) eye.AddComponent<AudioListener>();
             _camera = eye.AddComponent<Camera>();
             (_camera.orthographic, _camera.depth, _camera.farClipPlane) = (true, 10, 100);
-            (_camera.clearFlags, _camera.backgroundColor) = (CameraClearFlags.SolidColor, new Color(0.02f, 0.03f, 0.08f));
+            (_camera.clearFlags, _camera.backgroundColor) =
+                (CameraClearFlags.SolidColor, new Color(0.02f, 0.03f, 0.08f));
             Frame();
 
             var view = eye.AddComponent<ARBridgeCamera>();
@@ -145,7 +152,8 @@ namespace Starfall
             var background = eye.AddComponent<ARBridgeBackground>();
             (background.bridge, background.tint) = (_bridge, new Color(0.26f, 0.31f, 0.52f));
             _teacher = _stage.AddComponent<ARBridgeTeachOverlay>();
-            (_teacher.bridge, _teacher.objectName, _teacher.prompt) = (_bridge, BatName, "Hold anything in the ring: it will be your bat");
+            (_teacher.bridge, _teacher.objectName) = (_bridge, BatName);
+            _teacher.prompt = "Hold anything in the ring: it will be your bat";
             _painter = new Painter(_stage);
             _chimes = new Chimes(_stage);
         }

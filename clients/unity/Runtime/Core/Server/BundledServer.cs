@@ -8,8 +8,8 @@ using System.Text;
 namespace Arbridge.Core
 {
     /// <summary>
-    /// The server that <c>arbridge bundle</c> makes, run for as long as the game wants it. It reports through a small file,
-    /// and ends by itself when that file or the game's process goes. Nothing here ever waits for it.
+    /// The server that <c>arbridge bundle</c> makes, run for as long as the game wants it. It reports through a small
+    /// file, and ends by itself when that file or the game's process goes. Nothing here ever waits for it.
     /// </summary>
     public sealed class BundledServer : IDisposable
     {
@@ -71,7 +71,8 @@ namespace Arbridge.Core
                 Directory.CreateDirectory(Path.GetDirectoryName(_statusFile));
                 new FileStream(_statusFile, FileMode.CreateNew).Dispose();
                 string game = ChildProcess.OwnId.ToString(CultureInfo.InvariantCulture);
-                string[] command = { _program, "--parent", game, "--status", _statusFile, "serve", "--port", "0", "--no-preview" };
+                string[] command =
+                    { _program, "--parent", game, "--status", _statusFile, "serve", "--port", "0", "--no-preview" };
                 _process = ChildProcess.Start(command.Concat(_arguments).ToArray());
             }
             catch (TypeLoadException)  // No such library, or no such function in it.
@@ -90,15 +91,17 @@ namespace Arbridge.Core
             string news = "", error = null;
             TryFile(() =>
             {
-                using var file = new FileStream(_statusFile, FileMode.Open, FileAccess.Read, FileShare.ReadWrite | FileShare.Delete);
+                using var file =
+                    new FileStream(_statusFile, FileMode.Open, FileAccess.Read, FileShare.ReadWrite | FileShare.Delete);
                 news = Encoding.UTF8.GetString(new BinaryReader(file).ReadBytes(MostStatusBytes));
             });
-            foreach (string[] line in news.Substring(0, news.LastIndexOf('\n') + 1).Split('\n').Select(each => each.Split(new[] { ' ' }, 2)))
+            foreach (string line in news.Substring(0, news.LastIndexOf('\n') + 1).Split('\n'))
             {
-                string text = line[line.Length - 1].Trim();
-                if (line[0] == "port" && ushort.TryParse(text, NumberStyles.None, CultureInfo.InvariantCulture, out ushort port)) Port = port;
-                else if (line[0] == "note") Note = text;
-                else if (line[0] == "error") error = text;
+                int gap = Math.Max(line.IndexOf(' '), 0);
+                (string word, string text) = (line.Substring(0, gap), line.Substring(gap).Trim());
+                if (word == "port" && ushort.TryParse(text, out ushort port)) Port = port;
+                else if (word == "note") Note = text;
+                else if (word == "error") error = text;
             }
             if (error != null) Fail("The server stopped: " + error);
             else if (hasEnded) Fail("The server stopped.");

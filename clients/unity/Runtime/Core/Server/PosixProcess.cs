@@ -17,8 +17,9 @@ namespace Arbridge.Core
 
         public PosixProcess(IReadOnlyList<string> command)
         {
+            var variables = Environment.GetEnvironmentVariables().Cast<DictionaryEntry>();
+            IntPtr[] environment = Strings(variables.Select(each => $"{each.Key}={each.Value}"));
             IntPtr[] arguments = Strings(command);
-            IntPtr[] environment = Strings(Environment.GetEnvironmentVariables().Cast<DictionaryEntry>().Select(each => $"{each.Key}={each.Value}"));
             try
             {
                 int error = posix_spawn(out _id, arguments[0], IntPtr.Zero, IntPtr.Zero, arguments, environment);
@@ -42,7 +43,8 @@ namespace Arbridge.Core
         internal static extern int getpid();
 
         [DllImport("libc")]
-        static extern int posix_spawn(out int id, IntPtr path, IntPtr actions, IntPtr attributes, IntPtr[] arguments, IntPtr[] environment);
+        static extern int posix_spawn(out int id, IntPtr path, IntPtr actions, IntPtr attributes, IntPtr[] arguments,
+            IntPtr[] environment);
 
         [DllImport("libc")]
         static extern int waitpid(int id, out int status, int options);

@@ -18,15 +18,19 @@ namespace Arbridge.Core
         {
             var startup = new StartupInfo { Size = Marshal.SizeOf<StartupInfo>() };
             var line = new StringBuilder(CommandLine(command));  // Windows may write to it.
-            if (!CreateProcessW(command[0], line, IntPtr.Zero, IntPtr.Zero, false, NoWindow, IntPtr.Zero, IntPtr.Zero, ref startup, out var started))
+            if (!CreateProcessW(command[0], line, IntPtr.Zero, IntPtr.Zero, false, NoWindow, IntPtr.Zero, IntPtr.Zero,
+                ref startup, out var started))
                 throw new IOException($"Windows error {Marshal.GetLastWin32Error()}");
             CloseHandle(started.Thread);
             _handle = started.Process;
         }
 
-        /// <summary>Quoted so that the C runtime splits it into the same words: backslashes count only before a quote.</summary>
+        /// <summary>
+        /// Quoted so that the C runtime splits it into the same words: backslashes count only before a quote.
+        /// </summary>
         public static string CommandLine(IEnumerable<string> words) =>
-            string.Join(" ", words.Select(word => '"' + Regex.Replace(word, @"\\+(?=""|\z)", "$0$0").Replace("\"", "\\\"") + '"'));
+            string.Join(" ",
+                words.Select(word => '"' + Regex.Replace(word, @"\\+(?=""|\z)", "$0$0").Replace("\"", "\\\"") + '"'));
 
         public override bool HasEnded()
         {
@@ -41,8 +45,9 @@ namespace Arbridge.Core
         internal static extern int GetCurrentProcessId();
 
         [DllImport("kernel32", CharSet = CharSet.Unicode, ExactSpelling = true, SetLastError = true)]
-        static extern bool CreateProcessW(string program, StringBuilder commandLine, IntPtr processAttributes, IntPtr threadAttributes,
-            bool inheritHandles, int flags, IntPtr environment, IntPtr folder, ref StartupInfo startup, out ProcessInformation started);
+        static extern bool CreateProcessW(string program, StringBuilder commandLine, IntPtr processAttributes,
+            IntPtr threadAttributes, bool inheritHandles, int flags, IntPtr environment, IntPtr folder,
+            ref StartupInfo startup, out ProcessInformation started);
 
         [DllImport("kernel32")]
         static extern int WaitForSingleObject(IntPtr handle, int milliseconds);

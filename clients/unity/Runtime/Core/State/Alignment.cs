@@ -26,7 +26,9 @@ namespace Arbridge
         /// <summary>Root mean square error of the fit, in metres.</summary>
         public float Residual { get; }
 
-        /// <summary>Not applied. Far from 1, it is the factor by which the object's size should be multiplied.</summary>
+        /// <summary>
+        /// Not applied. Far from 1, it is the factor by which the object's size should be multiplied.
+        /// </summary>
         public float Scale { get; }
 
         internal Motion Apply(Motion motion)

@@ -11,10 +11,14 @@ namespace Arbridge
         Tracked,
     }
 
-    /// <summary>Which rotation is really observed: none for a plain ball, roll for most things, all for a printed card.</summary>
+    /// <summary>
+    /// Which rotation is really observed: none for a plain ball, roll for most things, all for a printed card.
+    /// </summary>
     public enum ObservedAxes { None, Roll, All }
 
-    /// <summary>The gestures that act as buttons. Dwell is off until the setting <c>dwell_time</c> is above zero.</summary>
+    /// <summary>
+    /// The gestures that act as buttons. Dwell is off until the setting <c>dwell_time</c> is above zero.
+    /// </summary>
     public enum ObjectButton { Push, FlickLeft, FlickRight, FlickUp, FlickDown, Shake, Dwell }
 
     public enum SourceStatus

@@ -5,7 +5,9 @@ using static Arbridge.Core.Limits;
 
 namespace Arbridge.Core
 {
-    /// <summary>An object's mask in the corner of a square of constant size, so that its texture is never made anew.</summary>
+    /// <summary>
+    /// An object's mask in the corner of a square of constant size, so that its texture is never made anew.
+    /// </summary>
     public sealed class Mask
     {
         public const int Side = 256;
@@ -38,11 +40,13 @@ namespace Arbridge.Core
         static Slice Inflate(Slice packed, byte[] scratch, int expected)
         {
             packed = packed.After(ZlibHeaderBytes);
-            using var stream = new DeflateStream(new MemoryStream(packed.Bytes, packed.Start, packed.Length), CompressionMode.Decompress);
+            var source = new MemoryStream(packed.Bytes, packed.Start, packed.Length);
+            using var stream = new DeflateStream(source, CompressionMode.Decompress);
             int length = 0, count;
             try
             {
-                while (length <= expected && (count = stream.Read(scratch, length, expected + 1 - length)) > 0) length += count;
+                while (length <= expected && (count = stream.Read(scratch, length, expected + 1 - length)) > 0)
+                    length += count;
             }
             catch (IOException)
             {

@@ -3,10 +3,14 @@ using System.Numerics;
 
 namespace Arbridge.Core
 {
-    /// <summary>A pose and its rate of change in Unity's space: metres, x right, y up, z away from the camera.</summary>
+    /// <summary>
+    /// A pose and its rate of change in Unity's space: metres, x right, y up, z away from the camera.
+    /// </summary>
     public struct Motion
     {
-        /// <summary>Seconds. Past this a hand has changed course, and a stalled stream must not fling the object away.</summary>
+        /// <summary>
+        /// Seconds. Past this a hand has changed course, and a stalled stream must not fling the object away.
+        /// </summary>
         public const double LongestExtrapolation = 0.1;
 
         public Vector3 Position, Velocity, AngularVelocity;
@@ -18,12 +22,15 @@ namespace Arbridge.Core
             Motion later = this;
             later.Position += Velocity * time;
             float speed = AngularVelocity.Length();
-            if (speed > 1e-6f) later.Rotation = Quaternion.CreateFromAxisAngle(AngularVelocity / speed, speed * time) * Rotation;
+            if (speed > 1e-6f)
+                later.Rotation = Quaternion.CreateFromAxisAngle(AngularVelocity / speed, speed * time) * Rotation;
             return later;
         }
     }
 
-    /// <summary>Between the protocol's right-handed space and Unity's left-handed one. Each is its own inverse.</summary>
+    /// <summary>
+    /// Between the protocol's right-handed space and Unity's left-handed one. Each is its own inverse.
+    /// </summary>
     internal static class Handedness
     {
         public static Vector3 Point(float x, float y, float z) => new Vector3(x, y, -z);

@@ -12,14 +12,18 @@ namespace Arbridge.Core
         public string Advice;
     }
 
-    /// <summary>A camera picture: <see cref="Jpeg"/> if that is not null, or else <see cref="Rgba"/>, bottom row first.</summary>
+    /// <summary>
+    /// A camera picture: <see cref="Jpeg"/> if that is not null, or else <see cref="Rgba"/>, bottom row first.
+    /// </summary>
     public sealed class Picture
     {
         public int Width, Height;
         public byte[] Rgba = Array.Empty<byte>(), Jpeg;
     }
 
-    /// <summary>One decoded state. Three take turns, so decoding allocates nothing once their buffers have grown.</summary>
+    /// <summary>
+    /// One decoded state. Three take turns, so decoding allocates nothing once their buffers have grown.
+    /// </summary>
     internal sealed class Snapshot
     {
         public readonly Entry[] Entries = new Entry[Limits.Objects];

@@ -23,8 +23,11 @@ namespace Arbridge.Core
             into.IsMirrored = state["mirrored"].Bool();
             into.IsFrozen = state["frozen"].Bool();
             Slice source = state["source"].Text();
-            into.Source = source.Is("ok") ? SourceStatus.Ok : source.Is("ended") ? SourceStatus.Ended : SourceStatus.Waiting;
-            into.Teaching = state.TryFind("teaching", out var teaching) ? ReadTeaching(teaching, into.Lens) : (Teaching?)null;
+            into.Source = source.Is("ok") ? SourceStatus.Ok
+                : source.Is("ended") ? SourceStatus.Ended
+                : SourceStatus.Waiting;
+            into.Teaching = state.TryFind("teaching", out var teaching)
+                ? ReadTeaching(teaching, into.Lens) : (Teaching?)null;
 
             ReadNames(state["names"], into);
             ReadRecords(state["records"].Binary(), into);
@@ -68,7 +71,8 @@ namespace Arbridge.Core
                 entry.Name = _names[i].Of(names.Text());
                 entry.Outline.Clear();
                 entry.HasMask = false;
-                for (int earlier = 0; earlier < i; earlier++) Require(into.Entries[earlier].Name != entry.Name, "a name comes twice");
+                for (int earlier = 0; earlier < i; earlier++)
+                    Require(into.Entries[earlier].Name != entry.Name, "a name comes twice");
             }
         }
 
@@ -76,8 +80,8 @@ namespace Arbridge.Core
         {
             if (into.Count == 0) return;
             int stride = records.Length / into.Count;
-            Require(stride >= Record.Fields * sizeof(float) && stride % sizeof(float) == 0 && stride * into.Count == records.Length,
-                "the records have the wrong length");
+            bool isWhole = stride % sizeof(float) == 0 && stride * into.Count == records.Length;
+            Require(isWhole && stride >= Record.Fields * sizeof(float), "the records have the wrong length");
             for (int i = 0; i < into.Count; i++)
             {
                 Record.ReadFloats(records.After(i * stride), _floats, Record.Fields);
@@ -94,7 +98,8 @@ namespace Arbridge.Core
             {
                 Slice block = outlines.Binary();
                 int floats = block.Length / sizeof(float);
-                Require(block.Length % (2 * sizeof(float)) == 0 && floats <= _floats.Length, "an outline has the wrong length");
+                bool isWhole = block.Length % (2 * sizeof(float)) == 0;
+                Require(isWhole && floats <= _floats.Length, "an outline has the wrong length");
                 Record.ReadFloats(block, _floats, floats);
                 for (int at = 0; at < floats; at += 2)
                     into.Entries[i].Outline.Add(new Vector2(_floats[at], into.Lens.Height - _floats[at + 1]));

@@ -2,7 +2,9 @@ using System;
 
 namespace Arbridge.Core
 {
-    /// <summary>Bytes that wait, in one piece. It grows with what has really come, not with what a header promises.</summary>
+    /// <summary>
+    /// Bytes that wait, in one piece. It grows with what has really come, not with what a header promises.
+    /// </summary>
     internal sealed class ByteQueue
     {
         byte[] _bytes = new byte[4096];

@@ -5,11 +5,13 @@ using System.Net.Sockets;
 
 namespace Arbridge.Core
 {
-    /// <summary>One TCP connection that speaks <see cref="Zmtp"/>. No call waits longer than <see cref="WaitMilliseconds"/>.</summary>
+    /// <summary>
+    /// One TCP connection that speaks <see cref="Zmtp"/>. No call waits longer than <see cref="WaitMilliseconds"/>.
+    /// </summary>
     internal sealed class Connection : IDisposable
     {
         public const int WaitMilliseconds = 10;
-        const int MostUnsentBytes = 1024 * 1024;
+        const int MostUnsentBytes = 16 * 1024 * 1024, PieceBytes = 1024;
 
         readonly Socket _socket = new Socket(AddressFamily.InterNetwork, SocketType.Stream, ProtocolType.Tcp);
 
@@ -25,10 +27,11 @@ namespace Arbridge.Core
             {
                 _socket.Connect(server);
             }
-            catch (SocketException error) when (error.SocketErrorCode is SocketError.WouldBlock or SocketError.InProgress) { }
+            catch (SocketException error)
+                when (error.SocketErrorCode is SocketError.WouldBlock or SocketError.InProgress) { }
         }
 
-        /// <summary>True once connecting has ended. If it failed, the next <see cref="Flush"/> throws.</summary>
+        /// <summary>True once connecting has ended. If it failed, the next read or write throws.</summary>
         public bool AwaitConnected() => _socket.Poll(WaitMilliseconds * 1000, SelectMode.SelectWrite);
 
         /// <summary>Waits a little for bytes and takes in all that have come. False if there were none.</summary>
@@ -40,7 +43,8 @@ namespace Arbridge.Core
             do
             {
                 Slice room = incoming.Room(1);
-                int count = _socket.Receive(room.Bytes, room.Start, room.Length, SocketFlags.None, out SocketError error);
+                int count = _socket.Receive(room.Bytes, room.Start, room.Length, SocketFlags.None,
+                    out SocketError error);
                 if (error == SocketError.WouldBlock) break;
                 if (error != SocketError.Success || count == 0)
                 {
@@ -53,14 +57,21 @@ namespace Arbridge.Core
             return incoming.Count > before;
         }
 
+        /// <summary>Sends as much as the socket takes now.</summary>
         public void Flush()
         {
-            Slice unsent = Zmtp.Outgoing.Waiting;
-            if (unsent.Length == 0) return;
-            if (unsent.Length > MostUnsentBytes) throw new TimeoutException();
-            int count = _socket.Send(unsent.Bytes, unsent.Start, unsent.Length, SocketFlags.None, out SocketError error);
-            if (error != SocketError.Success && error != SocketError.WouldBlock) throw new SocketException((int)error);
-            Zmtp.Outgoing.Take(Math.Max(count, 0));
+            ByteQueue outgoing = Zmtp.Outgoing;
+            if (outgoing.Count > MostUnsentBytes) throw new TimeoutException();
+            // Mono's Send spins until all is sent, even on a non-blocking socket, so it gets only what is sure to fit.
+            while (outgoing.Count > 0 && _socket.Poll(0, SelectMode.SelectWrite))
+            {
+                Slice unsent = outgoing.Waiting;
+                int piece = Math.Min(unsent.Length, PieceBytes);
+                int count = _socket.Send(unsent.Bytes, unsent.Start, piece, SocketFlags.None, out SocketError error);
+                if (error == SocketError.WouldBlock) return;
+                if (error != SocketError.Success) throw new SocketException((int)error);
+                outgoing.Take(count);
+            }
         }
 
         public void Dispose() => _socket.Dispose();

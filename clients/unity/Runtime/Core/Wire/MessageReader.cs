@@ -13,7 +13,8 @@ namespace Arbridge.Core
         readonly int _end;
         int _at;
 
-        public MessageReader(Slice message) => (_bytes, _at, _end) = (message.Bytes, message.Start, message.Start + message.Length);
+        public MessageReader(Slice message) =>
+            (_bytes, _at, _end) = (message.Bytes, message.Start, message.Start + message.Length);
 
         public bool Bool() => Expect(Kind.Bool) != 0;
 

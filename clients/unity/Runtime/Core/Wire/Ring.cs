@@ -28,11 +28,13 @@ namespace Arbridge.Core
                 Require(new FileInfo(path).Length >= PixelsAt + Slots * 4L * width * height, "the ring is too short");
                 // IL2CPP opens a path exclusively, and Mono keeps map names to itself: hence a stream and no name.
                 _file = new FileStream(path, FileMode.Open, FileAccess.Read, FileShare.ReadWrite | FileShare.Delete);
-                _map = MemoryMappedFile.CreateFromFile(_file, null, 0, MemoryMappedFileAccess.Read, HandleInheritability.None, true);
+                _map = MemoryMappedFile.CreateFromFile(_file, null, 0, MemoryMappedFileAccess.Read,
+                    HandleInheritability.None, true);
                 _view = _map.CreateViewAccessor(0, 0, MemoryMappedFileAccess.Read);
                 _memory = _view.SafeMemoryMappedViewHandle.DangerousGetHandle();
                 int Field(int index) => Marshal.ReadInt32(_memory, index * sizeof(int));
-                Require((Field(0), Field(1), Field(2), Field(3), Field(4)) == (Magic, Version, width, height, Slots), "this is no ring");
+                Require((Field(0), Field(1), Field(2), Field(3), Field(4)) == (Magic, Version, width, height, Slots),
+                    "this is no ring");
             }
             catch
             {
@@ -51,7 +53,8 @@ namespace Arbridge.Core
             int rowBytes = _width * 4, bytes = rowBytes * _height;
             if (into.Rgba.Length != bytes) into.Rgba = new byte[bytes];
             IntPtr row = _memory + PixelsAt + slot * bytes;
-            for (int at = bytes - rowBytes; at >= 0; at -= rowBytes, row += rowBytes) Marshal.Copy(row, into.Rgba, at, rowBytes);
+            for (int at = bytes - rowBytes; at >= 0; at -= rowBytes, row += rowBytes)
+                Marshal.Copy(row, into.Rgba, at, rowBytes);
             return Stamp(slot) == sequence;
         }
 

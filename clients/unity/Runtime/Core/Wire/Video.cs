@@ -14,7 +14,9 @@ namespace Arbridge.Core
 
         public bool NeedsJpeg => _failedAt.Width > 0;
 
-        /// <summary>False if the picture was overwritten: a newer state is then on its way, and this one is best dropped.</summary>
+        /// <summary>
+        /// False if the picture was overwritten: a newer state is then on its way, and this one is best dropped.
+        /// </summary>
         public bool Complete(Snapshot state)
         {
             Picture picture = state.Picture;

@@ -55,7 +55,8 @@ namespace Arbridge.Core
             Require(Incoming.Count == 0 || Incoming[0] == 0xff, stranger);
             if (Incoming.Count < GreetingBytes) return false;
             Require(Incoming[9] == 0x7f && Incoming[10] >= 3, stranger);
-            Require(Incoming.Take(GreetingBytes).After(12).StartsWith("PLAIN\0"), "this server asks for no PLAIN login");
+            Require(Incoming.Take(GreetingBytes).After(12).StartsWith("PLAIN\0"),
+                "this server asks for no PLAIN login");
             Frame(CommandFlag, new Slice(_hello));
             _awaiting = Awaiting.Welcome;
             return true;
@@ -68,7 +69,8 @@ namespace Arbridge.Core
                 throw new AuthenticationException();
             if (_awaiting++ != Awaiting.Welcome) return;
             byte[] type = Property("Socket-Type", Encoding.ASCII.GetBytes("DEALER"));
-            Frame(CommandFlag, new Slice(Join(Short("INITIATE"), type, Property("Identity", Guid.NewGuid().ToByteArray()))));
+            Frame(CommandFlag,
+                new Slice(Join(Short("INITIATE"), type, Property("Identity", Guid.NewGuid().ToByteArray()))));
         }
 
         bool TryFrame(out byte flags, out Slice body)
@@ -95,7 +97,8 @@ namespace Arbridge.Core
 
         static byte[] Short(string ascii) => Encoding.ASCII.GetBytes((char)ascii.Length + ascii);
 
-        static byte[] Property(string name, byte[] value) => Join(Short(name), new byte[] { 0, 0, 0, (byte)value.Length }, value);
+        static byte[] Property(string name, byte[] value) =>
+            Join(Short(name), new byte[] { 0, 0, 0, (byte)value.Length }, value);
 
         static byte[] Join(params byte[][] parts) => parts.SelectMany(part => part).ToArray();
     }

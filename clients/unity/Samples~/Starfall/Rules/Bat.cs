@@ -31,7 +31,8 @@ namespace Starfall
             Hide();
             if (outline.Count < 3) return;
             Vector2 low = outline[0], high = low;
-            for (int i = 1; i < outline.Count; i++) (low, high) = (Vector2.Min(low, outline[i]), Vector2.Max(high, outline[i]));
+            for (int i = 1; i < outline.Count; i++)
+                (low, high) = (Vector2.Min(low, outline[i]), Vector2.Max(high, outline[i]));
             Vector2 centre = (low + high) / 2;
             for (int i = 0; i < outline.Count; i++) _shape.Add(outline[i] - centre);
 
@@ -54,8 +55,10 @@ namespace Starfall
             for (int i = 0, previous = _shape.Count - 1; i < _shape.Count; previous = i++)
             {
                 Vector2 a = _shape[previous], b = _shape[i], edge = b - a;
-                if (a.Y > point.Y != b.Y > point.Y && point.X < a.X + edge.X * (point.Y - a.Y) / edge.Y) isInside = !isInside;
-                Vector2 onEdge = a + edge * Math.Clamp(Vector2.Dot(point - a, edge) / Math.Max(edge.LengthSquared(), 1e-6f), 0, 1);
+                if (a.Y > point.Y != b.Y > point.Y && point.X < a.X + edge.X * (point.Y - a.Y) / edge.Y)
+                    isInside = !isInside;
+                Vector2 onEdge =
+                    a + edge * Math.Clamp(Vector2.Dot(point - a, edge) / Math.Max(edge.LengthSquared(), 1e-6f), 0, 1);
                 float squared = Vector2.DistanceSquared(point, onEdge);
                 if (squared < least) (least, nearest) = (squared, onEdge);
             }

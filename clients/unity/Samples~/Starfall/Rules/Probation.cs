@@ -2,7 +2,9 @@ using System.Numerics;
 
 namespace Starfall
 {
-    /// <summary>If nobody held anything in the ring, the wall behind it was taught. That shows, because a wall never moves.</summary>
+    /// <summary>
+    /// If nobody held anything in the ring, the wall behind it was taught. That shows, because a wall never moves.
+    /// </summary>
     public sealed class Probation
     {
         const float Seconds = 10, Distance = 60;
@@ -14,7 +16,9 @@ namespace Starfall
 
         public void End() => _left = 0;
 
-        /// <summary>True, once, if the newly taught bat has stayed where it was. It is null while there is none.</summary>
+        /// <summary>
+        /// True, once, if the newly taught bat has stayed where it was. It is null while there is none.
+        /// </summary>
         public bool HasFailed(Bat bat, float seconds)
         {
             if (_left <= 0) return false;

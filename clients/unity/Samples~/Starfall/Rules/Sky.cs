@@ -4,11 +4,14 @@ using System.Numerics;
 
 namespace Starfall
 {
-    /// <summary>One round's stars and lanterns. The field is <see cref="Height"/> units high, y up from the bottom left.</summary>
+    /// <summary>
+    /// One round's stars and lanterns. The field is <see cref="Height"/> units high, y up from the bottom left.
+    /// </summary>
     public sealed class Sky
     {
         public const float Height = 720;
         const float Gravity = 380, TopSpeed = 1500, WallBounce = 0.8f, BatBounce = 0.75f, LeastLaunch = 620;
+        const float LeastLift = 420;
         const float SmashSpeed = 1000, NovaSpeed = 1100, AimAssist = 20 * MathF.PI / 180;
         const float ChainReach = 170, ChainSeconds = 0.15f, ReturnSeconds = 1.2f, Margin = 80;
         const int LanternCount = 5, MostSubsteps = 200;
@@ -88,7 +91,8 @@ namespace Starfall
             star.Velocity *= TopSpeed / Math.Max(star.Velocity.Length(), TopSpeed);
             star.Position += star.Velocity * seconds;
 
-            var inside = new Vector2(Inside(star.Position.X, Star.Radius), Math.Min(star.Position.Y, Height - Star.Radius));
+            var inside = new Vector2(Inside(star.Position.X, Star.Radius),
+                Math.Min(star.Position.Y, Height - Star.Radius));
             if ((star.Position.X - inside.X) * star.Velocity.X > 0) star.Velocity.X *= -WallBounce;
             if ((star.Position.Y - inside.Y) * star.Velocity.Y > 0) star.Velocity.Y *= -WallBounce;
             star.Position = inside;
@@ -96,7 +100,8 @@ namespace Starfall
 
             foreach (Lantern lantern in Lanterns)
             {
-                if (!star.IsLit || !lantern.IsUp || Vector2.Distance(star.Position, lantern.Position) > Star.Radius + Score.LanternRadius) continue;
+                float distance = Vector2.Distance(star.Position, lantern.Position);
+                if (!star.IsLit || !lantern.IsUp || distance > Star.Radius + Score.LanternRadius) continue;
                 bool isSmash = star.Velocity.Length() > SmashSpeed;
                 Pop(lantern, isSmash ? Happened.Smash : Happened.Pop);
                 if (!isSmash) return false;
@@ -114,6 +119,7 @@ namespace Starfall
             float closing = Vector2.Dot(star.Velocity - bat.Velocity, normal);
             if (closing < 0) star.Velocity -= (1 + BatBounce) * closing * normal;
             star.Velocity += Math.Max(LeastLaunch - Vector2.Dot(star.Velocity, normal), 0) * normal;
+            if (normal.Y > -0.3f) star.Velocity.Y = Math.Max(star.Velocity.Y, LeastLift);  // Unless struck from above.
             if (star.SinceHit > 0.15f)  // One blow, however many substeps it lasts.
             {
                 Assist(star);
@@ -132,7 +138,8 @@ namespace Starfall
                 float angle = MathF.Atan2(v.X * way.Y - v.Y * way.X, Vector2.Dot(v, way));
                 if (lantern.IsUp && Math.Abs(angle) < Math.Abs(least)) least = angle;
             }
-            if (least != AimAssist) star.Velocity = Vector2.Transform(star.Velocity, Matrix3x2.CreateRotation(least / 2));
+            if (least != AimAssist)
+                star.Velocity = Vector2.Transform(star.Velocity, Matrix3x2.CreateRotation(least / 2));
         }
 
         void Drift(Lantern lantern, float seconds)
@@ -156,12 +163,14 @@ namespace Starfall
             Tell(how, lantern.Position);
             if (isNewLevel) Tell(Happened.Level, new Vector2(Width / 2, Height / 2));
             foreach (Lantern other in Lanterns)
-                if (other.IsUp && other.Fuse <= 0 && Vector2.Distance(other.Position, lantern.Position) < ChainReach) other.Fuse = ChainSeconds;
+                if (other.IsUp && other.Fuse <= 0 && Vector2.Distance(other.Position, lantern.Position) < ChainReach)
+                    other.Fuse = ChainSeconds;
         }
 
         Lantern Hang(Lantern lantern, float x)
         {
-            (lantern.Position, lantern.Direction) = (new Vector2(x, Height - Between(110, 290)), _random.Next(2) * 2 - 1);
+            lantern.Position = new Vector2(x, Height - Between(130, 290));
+            lantern.Direction = _random.Next(2) * 2 - 1;
             return lantern;
         }
 
