@@ -9,6 +9,7 @@ import math
 import os
 import socket
 import tempfile
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -63,6 +64,19 @@ def slowest_stop(unity: Player, port: int) -> float:
     return max(unity.Bench.Toggle(unity.add("ARBridge", endpoint=f"127.0.0.1:{port}", enabled=False), 100))
 
 
+def resumptions(unity: Player, port: int) -> Iterator[float]:
+    """Seconds from a new server's start to its first state in the game."""
+    bridge = unity.add("ARBridge", extras="Video")
+    for _ in range(5):
+        unity.until(lambda: not bridge.IsConnected)
+        with ScriptedServer(port=port) as server:
+            started = time.perf_counter()
+            server.picture = np.zeros((480, 640, 3), np.uint8)
+            server.stream()
+            unity.until(lambda: bridge.Sequence)
+            yield time.perf_counter() - started
+
+
 def main() -> None:
     options = parser(__doc__).parse_args()
     with tempfile.TemporaryDirectory() as folder:
@@ -76,6 +90,8 @@ def main() -> None:
             stops = [slowest_stop(unity, server.port), slowest_stop(unity, port)]
             stranger.listen(200)
             stops.append(slowest_stop(unity, port))
+            server.close()
+            resumed = max(resumptions(unity, server.port))
         with serving("--demo") as demo, Player(program, demo.environment) as unity:
             bridge = unity.add("ARBridge", extras=CASES["everything"])
             unity.Bench.Measure(bridge, 30)
@@ -85,6 +101,7 @@ def main() -> None:
         f"{each * 1000:.0f} ms {how}" for each, how in zip(stops, ("up", "absent", "silent"), strict=True)
     )
     figures = f"{table(header, rows)}\n\nThe slowest of 100 starts and stops, by the server's state: {slowest}."
+    figures += f"\nThe slowest of 5 returns after the server restarts: {resumed * 1000:.0f} ms."
     publish("unity-cost", figures, write=options.write)
 
 

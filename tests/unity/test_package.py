@@ -6,7 +6,7 @@ import re
 import pytest
 
 from arbridge import __version__
-from scripts.compile_unity import PACKAGE, SETTINGS, compiler_of
+from scripts.compile_unity import PACKAGE, SETTINGS, Compiler, compiler_of
 from tests.unity.metas import assets, guid_of, meta_of, meta_text
 
 MANIFEST = json.loads((PACKAGE / "package.json").read_bytes())
@@ -77,6 +77,15 @@ def test_package_and_sample_compile_under_every_input_setting(built, setting):
     names = {path.stem for path in built[0].build(setting)}
     has_input_system = SETTINGS[setting][0]
     assert names == {"Arbridge.Core", "Arbridge", "Starfall.Rules", "Starfall", *["Arbridge.Input"] * has_input_system}
+
+
+@pytest.mark.engine
+def test_the_manuals_example_compiles(built, tmp_path):
+    manual = (PACKAGE.parents[1] / "docs" / "unity.md").read_text("utf-8")
+    assert f"Assets/Samples/{MANIFEST['displayName']}/{MANIFEST['version']}/" in manual
+    (tmp_path / "Wand.cs").write_text(re.search(r"```csharp\n(.*?)```", manual, re.S)[1], "utf-8")
+    libraries = built[1].parent.glob("*.dll")
+    assert Compiler(["unity-csc"]).build(tmp_path / "Wand.dll", [tmp_path / "Wand.cs"], libraries).is_file()
 
 
 def test_the_script_finds_the_compiler_in_an_editor(tmp_path):

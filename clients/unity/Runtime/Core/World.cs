@@ -21,7 +21,8 @@ namespace Arbridge.Core
     public sealed class World
     {
         readonly List<TrackedObject> _objects = new List<TrackedObject>(), _previous = new List<TrackedObject>();
-        readonly Queue<Change> _changes = new Queue<Change>();
+        // With room for a few edges of every object, so that a skipped state does not make it grow.
+        readonly Queue<Change> _changes = new Queue<Change>(8 * Limits.Objects);
         double _captured;
         long _run;
 
