@@ -11,7 +11,7 @@ import numpy as np
 from arbridge.vision.teaching.cut import cut_out, heaviest_part, without_small_holes
 from arbridge.vision.teaching.patch import Patch
 
-_TRIAL_SIDE, _FINAL_SIDE = 64, 144
+_TRIAL_SIDE, _FINAL_SIDE = 52, 128
 _MARGIN = 0.2
 _ODDS = 0.15
 _GUESS_REACH = 0.5
