@@ -18,6 +18,7 @@ class _Sample:
     norms: np.ndarray
     duals: np.ndarray
     share: float
+    born: int
 
 
 class Detector:
@@ -35,16 +36,13 @@ class Detector:
         self._turn = 0
         self.scale = 1.0
 
-    def respond(self, cells: np.ndarray) -> np.ndarray:
-        return _respond(cells.reshape(len(cells), -1), self.weights)
-
-    def _sample(self, cells: np.ndarray, place: tuple[float, float] | None, share: float) -> _Sample:
+    def _sample(self, cells: np.ndarray, place: tuple[float, float] | None, share: float, born: int = 0) -> _Sample:
         flat = cells.reshape(len(cells), -1)
         norms = _norms(cells, self.focus)
         wanted = np.zeros_like(norms)
         if place is not None:
             _peak(wanted, place[0], place[1], k("sigma", 0.8))
-        return _Sample(flat, wanted, norms, np.zeros_like(norms), share)
+        return _Sample(flat, wanted, norms, np.zeros_like(norms), share, born)
 
     def teach(self, windows: list[tuple[np.ndarray, tuple[float, float]]]) -> None:
         self._taught = [self._sample(cells, place, k("first", 0.25) / len(windows)) for cells, place in windows]
@@ -54,7 +52,7 @@ class Detector:
             for sample in self._taught:
                 self._fit(sample)
 
-    def learn(self, cells: np.ndarray, place: tuple[float, float], rate: float) -> None:
+    def learn(self, cells: np.ndarray, place: tuple[float, float], rate: float, age: int) -> None:
         for sample in self._seen:
             sample.share *= 1 - rate
         if len(self._seen) >= k("memory", 24):
@@ -63,16 +61,22 @@ class Detector:
             keep, drop = (at, at + 1) if self._seen[at].share > self._seen[at + 1].share else (at + 1, at)
             self._seen[keep].share = shares[at]
             self._forget(self._seen.pop(drop))
-            self._fit(self._seen[at])
-        self._seen.append(self._sample(cells, place, rate))
+        self._seen.append(self._sample(cells, place, rate, age))
         self._fit(self._seen[-1])
 
-    def reject(self, cells: np.ndarray) -> None:
+    def reject(self, cells: np.ndarray, age: int) -> None:
         if len(self._others) >= k("others", 8):
             at = min(range(len(self._others)), key=lambda i: -self._others[i].duals.sum())
             self._forget(self._others.pop(at))
-        self._others.append(self._sample(cells, None, k("oshare", 0.05)))
+        self._others.append(self._sample(cells, None, k("oshare", 0.05), age))
         self._fit(self._others[-1])
+
+    def forget_since(self, age: int) -> None:
+        for samples in (self._seen, self._others):
+            while samples and samples[-1].born > age:
+                self._forget(samples.pop())
+        for sample in self._taught[:2] + self._seen[-2:]:
+            self._fit(sample)
 
     def rehearse(self, count: int) -> None:
         samples = self._taught + self._seen + self._others
@@ -81,21 +85,21 @@ class Detector:
             self._fit(samples[int(self._turn * 0.6180339887 % 1 * len(samples))])
 
     def _fit(self, sample: _Sample) -> None:
-        slack = self.scale / (k("C", 10) * max(sample.share, 1e-4))
+        slack = self.scale / (k("C", 3) * max(sample.share, 1e-4))
         _descend(
             sample.cells,
             sample.wanted,
             sample.norms,
             sample.duals,
             slack,
-            k("pos", 3.0),
+            k("pos", 3.0), k("eps", 0.0),
             self._focus,
             self.weights,
             False,
         )
 
     def _forget(self, sample: _Sample) -> None:
-        _descend(sample.cells, sample.wanted, sample.norms, sample.duals, 1.0, 1.0, self._focus, self.weights, True)
+        _descend(sample.cells, sample.wanted, sample.norms, sample.duals, 1.0, 1.0, 0.0, self._focus, self.weights, True)
 
 
 @kernel
@@ -109,13 +113,29 @@ def _score(cells: np.ndarray, weights: np.ndarray, y: int, x: int) -> float:
     return total
 
 
+def respond(cells: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    return _respond(cells.reshape(len(cells), -1), weights)
+
+
 @kernel
 def _respond(cells: np.ndarray, weights: np.ndarray) -> np.ndarray:
     rows, columns = cells.shape[0] - weights.shape[0] + 1, (cells.shape[1] - weights.shape[1]) // CHANNELS + 1
     response = np.empty((rows, columns), np.float32)
+    u = np.uint64
     for y in range(rows):
-        for x in range(columns):
+        for x in range(columns % 4):
             response[y, x] = _score(cells, weights, y, x)
+        for x in range(columns % 4, columns, 4):  # four at once share each load of the weights
+            a = b = c = d = np.float32(0)
+            for row in range(u(weights.shape[0])):
+                line, start = u(y) + row, u(x * CHANNELS)
+                for i in range(u(weights.shape[1])):
+                    weight, at = weights[row, i], start + i
+                    a += weight * cells[line, at]
+                    b += weight * cells[line, at + u(CHANNELS)]
+                    c += weight * cells[line, at + u(2 * CHANNELS)]
+                    d += weight * cells[line, at + u(3 * CHANNELS)]
+            response[y, x], response[y, x + 1], response[y, x + 2], response[y, x + 3] = a, b, c, d
     return response
 
 
@@ -155,6 +175,7 @@ def _descend(
     duals: np.ndarray,
     slack: float,
     emphasis: float,
+    margin: float,
     focus: np.ndarray,
     weights: np.ndarray,
     forget: bool,
@@ -168,7 +189,7 @@ def _descend(
             step = -dual
         else:
             give = slack / (1 + emphasis * wanted[y, x])
-            step = (wanted[y, x] - _score(cells, weights, y, x) - give * dual) / (norms[y, x] + give)
+            step = (max(wanted[y, x], margin) - _score(cells, weights, y, x) - give * dual) / (norms[y, x] + give)
             if wanted[y, x] == 0:
                 step = min(step, -dual)
         if step == 0:

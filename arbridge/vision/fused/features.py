@@ -12,23 +12,15 @@ CHANNELS = DIRECTIONS + 4
 PROBABILITY = CHANNELS - 1
 
 
-def describe(patch: np.ndarray, gain: np.ndarray, probability: np.ndarray) -> np.ndarray:
+def describe(patch: np.ndarray, gain: np.ndarray, probability: np.ndarray, count: int = 1) -> np.ndarray:
     """Rows × columns × `CHANNELS` float32 cells of a BGR `patch` whose channels `gain` brings to standard light."""
+    f = np.float32
     cells = np.empty((patch.shape[0] // CELL, patch.shape[1] // CELL, CHANNELS), np.float32)
     planes = _planes(patch, gain)
-    edges = _pool_edges(planes)
-    floor = k("floor", 0.02) + k("floorg", 2.0) * float(gain.max())
-    _normalise(
-        edges,
-        np.float32(floor),
-        np.float32(k("clip", 0.35)),
-        np.float32(k("mix", 0.4)),
-        np.float32(k("centre", 0.7)),
-        cells,
-    )
-    _pool_colours(
-        planes, probability, np.float32(k("wl", 0.2)), np.float32(k("wc", 1.0)), np.float32(k("wp", 0.3)), cells
-    )
+    edges = _pool_edges(planes, len(patch) // count)
+    floor = k("floor", 0.5) + k("floorg", 2.0) * max(gain.tolist())
+    _normalise(edges, len(edges) // count, f(floor), f(k("clip", 0.35)), f(k("mix", 0.4)), f(k("centre", 0.7)), cells)
+    _pool_colours(planes, probability, f(k("wl", 0.1)), f(k("wc", 0.5)), cells)
     return cells
 
 
@@ -74,7 +66,7 @@ def _steepest(planes: np.ndarray, y: int, distance: np.ndarray, direction: np.nd
 
 
 @kernel
-def _pool_edges(planes: np.ndarray) -> np.ndarray:
+def _pool_edges(planes: np.ndarray, period: int) -> np.ndarray:
     """Colour distance summed by cell and direction, shared linearly between neighbours of both."""
     f = np.float32
     _, height, width = planes.shape
@@ -86,7 +78,7 @@ def _pool_edges(planes: np.ndarray) -> np.ndarray:
     for row in range(-1, rows):
         for step in range(CELL):
             y = row * CELL + CELL // 2 + step
-            if y < 1 or y > height - 2:
+            if not 0 < y < height or (y + 1) % period < 2:
                 continue
             _steepest(planes, y, distance, direction)
             down = f((step + 0.5) / CELL)
@@ -115,7 +107,7 @@ def _pool_edges(planes: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _normalise(edges: np.ndarray, floor: float, clip: float, mix: float, centre: float, cells: np.ndarray) -> None:
+def _normalise(edges: np.ndarray, period: int, floor: float, clip: float, mix: float, centre: float, cells: np.ndarray) -> None:
     """Divide each cell by the contrast round it, which takes out what is left of the light."""
     f = np.float32
     rows, columns, _ = edges.shape
@@ -129,7 +121,7 @@ def _normalise(edges: np.ndarray, floor: float, clip: float, mix: float, centre:
                 total += both * both
             energy[y, x] = total
     for y in range(rows):
-        above, here, below = energy[max(y - 1, 0)], energy[y], energy[min(y + 1, rows - 1)]
+        above, here, below = energy[y - (y % period > 0)], energy[y], energy[y + ((y + 1) % period > 0)]
         for x in range(columns):
             left, right = max(x - 1, 0), min(x + 1, columns - 1)
             around = f(4) * here[x] + f(2) * (here[left] + here[right] + above[x] + below[x])
@@ -149,7 +141,7 @@ def _normalise(edges: np.ndarray, floor: float, clip: float, mix: float, centre:
 
 @kernel
 def _pool_colours(
-    planes: np.ndarray, probability: np.ndarray, wl: float, wc: float, wp: float, cells: np.ndarray
+    planes: np.ndarray, probability: np.ndarray, wl: float, wc: float, cells: np.ndarray
 ) -> None:
     f = np.float32
     rows, columns, _ = cells.shape
@@ -171,4 +163,4 @@ def _pool_colours(
             cells[row, column, DIRECTIONS] = wl * f(3) * (light - f(100)) / (light + f(100))
             cells[row, column, DIRECTIONS + 1] = scale * (red - green)
             cells[row, column, DIRECTIONS + 2] = scale * (blue - f(0.5) * (red + green))
-            cells[row, column, PROBABILITY] = wp * f(2) * (chance / f(CELL * CELL) - f(0.3))
+            cells[row, column, PROBABILITY] = chance / f(CELL * CELL)

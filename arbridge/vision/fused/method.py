@@ -9,6 +9,7 @@ import numpy as np
 
 from arbridge.state import Box, Presence
 from arbridge.vision.fused.follower import FusedFollower
+from arbridge.vision.fused.scene import Scene
 from arbridge.vision.method import Method
 from arbridge.vision.view import View
 
@@ -28,9 +29,10 @@ class FusedMethod(Method[FusedFollower]):
         frame[mask > 0] = view.picture[view.mask > 0]
         follower = FusedFollower(frame, (view.box[0] + x, view.box[1] + y, *view.box[2:]), mask)
         follower.missing = 100
-        follower.report(Presence.LOST, 0.0, None)
+        follower.report(Presence.LOST, 0.0)
         return follower
 
     def step(self, frame: np.ndarray, followers: Mapping[str, FusedFollower], *, learn: bool) -> None:
+        scene = Scene(frame)
         for follower in followers.values():
-            follower.update(frame, learn)
+            follower.update(scene, learn)

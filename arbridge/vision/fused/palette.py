@@ -90,8 +90,18 @@ class Palette:
     def refresh(self) -> None:
         gamma = k("gamma", 0.25)
         self.own = _spread(gamma * self.taught + (1 - gamma) * self.recent, k("spread", 0.1))
-        self.table = self.against(_spread(self.around, k("spread", 0.1)))
+        self.table = posterior(self.own, k("bgw", 1.5) * _spread(self.around, k("spread", 0.1)))
 
-    def against(self, background: np.ndarray) -> np.ndarray:
-        doubt = k("doubt", 2e-5)
-        return bayes_table(self.own + doubt, k("bgw", 1.5) * background + 2 * doubt)
+
+def posterior(own: np.ndarray, background: np.ndarray) -> np.ndarray:
+    doubt = k("doubt", 2e-5)
+    return bayes_table(own + doubt, background + k("doubtb", 2) * doubt)
+
+
+@kernel
+def histogram(bins: np.ndarray) -> np.ndarray:
+    counts = np.zeros(BINS, np.float32)
+    share = np.float32(1 / bins.size)
+    for index in bins.reshape(-1):
+        counts[index] += share
+    return counts

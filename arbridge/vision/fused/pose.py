@@ -28,6 +28,13 @@ class Pose(NamedTuple):
     def size(self) -> float:
         return math.sqrt(self.width * self.height)
 
+    @property
+    def box(self) -> Box:
+        """The upright box round the ellipse that fills this one."""
+        cos, sin = math.cos(self.angle), math.sin(self.angle)
+        w, h = math.hypot(self.width * cos, self.height * sin), math.hypot(self.width * sin, self.height * cos)
+        return self.x - w / 2, self.y - h / 2, w, h
+
     def shifted(self, right: float, down: float) -> Pose:
         """Moved along its own axes, by shares of its width and height."""
         cos, sin, dx, dy = math.cos(self.angle), math.sin(self.angle), right * self.width, down * self.height
