@@ -23,6 +23,7 @@ class Likeness:
     weights: np.ndarray
     table: np.ndarray
     typical: float
+    beta: float
 
 
 class Sight(NamedTuple):
@@ -41,7 +42,7 @@ class Eye:
         self.columns, self.rows = columns, rows
         self.extent = columns * CELL, rows * CELL
         self.scene, self.gain = scene, gain
-        self.taken = np.zeros(scene.small.shape[:2], np.float32)
+        self.still = self.taken = np.zeros(scene.small.shape[:2], np.float32)
 
     def window_size(self, reach: tuple[int, int]) -> tuple[int, int]:
         return (self.columns + 2 + 2 * reach[0]) * CELL, (self.rows + 2 + 2 * reach[1]) * CELL
@@ -51,14 +52,14 @@ class Eye:
         bins = colour_bins(patch, self.gain)
         cells = describe(patch, self.gain, look_up(table, bins))
         to_frame = pose.frame_from_patch((self.columns, self.rows), cells.shape[1::-1])
-        chance = _discount(cells, to_frame, self.scene.small_scale, self.taken, k("stc", 0.7), k("ste", 0.4), k("wp", 0.1))
+        chance = _discount(cells, to_frame, self.scene.small_scale, self.taken, k("stc", 0.59), k("ste", 0.16), k("wp", 0.073))
         return cells, bins, chance
 
     def look(self, likeness: Likeness, pose: Pose, reach: tuple[int, int], fade: float = 0.0) -> Sight:
         cells, bins, chance = self.read(likeness.table, pose, reach)
         shape = respond(cells, likeness.weights)
-        colour = centre_surround(chance, self.columns, self.rows, k("sur", 0.7), k("core", 0.5))
-        x, y, score, by_shape, by_colour = _best(shape, colour, k("beta", 0.7), fade, k("ms", 7), k("subc", 1.0))
+        colour = centre_surround(chance, self.columns, self.rows, k("sur", 0.79), k("core", 0.63))
+        x, y, score, by_shape, by_colour = _best(shape, colour, likeness.beta, fade, k("ms", 17.0), k("subc", 0.96))
         found = pose.shifted((x - reach[0]) / self.columns, (y - reach[1]) / self.rows)
         return Sight(found, score, score / likeness.typical, by_shape, by_colour, pose, cells, bins)
 
@@ -74,7 +75,7 @@ def _discount(cells, to_frame, scale, taken, of_colour, of_edges, wp):
             v = (to_frame[1, 0] * x + to_frame[1, 1] * y + to_frame[1, 2] + 0.5) * scale[1]
             if 0 <= u < taken.shape[1] and 0 <= v < taken.shape[0]:
                 other = taken[int(v), int(u)]
-                p, keep = cells[y, x, PROBABILITY] * f(1 - of_colour * other), f(1 - of_edges * other)
+                p, keep = cells[y, x, PROBABILITY] * f(max(1 - of_colour * other, 0)), f(max(1 - of_edges * other, 0))
             else:
                 p, keep = f(0.3), f(0)
             for c in range(CHANNELS):

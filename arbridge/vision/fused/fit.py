@@ -13,15 +13,15 @@ from arbridge.vision.fused.pose import Pose
 
 class PoseFit:
     def __init__(self, eye: Eye, table: np.ndarray, pose: Pose, focus: np.ndarray) -> None:
-        channels = np.full(CHANNELS, k("fitc", 0.5), np.float32)
+        channels = np.full(CHANNELS, k("fitc", 1.0), np.float32)
         channels[:DIRECTIONS] = 1
-        channels[-1] = k("fitp", 0.1)
-        self._focus = (focus[..., None] ** k("fitf", 0.5) * channels).ravel()
+        channels[-1] = k("fitp", 0.068)
+        self._focus = (focus[..., None] ** k("fitf", 0.37) * channels).ravel()
         self.recent = self.first = self._variants(eye, table, pose)
         self.latest = self.first
 
     def _variants(self, eye: Eye, table: np.ndarray, pose: Pose) -> np.ndarray:
-        s, a, t = k("ds", 1.1), k("da", 1.1), k("dt", 0.15)
+        s, a, t = k("ds", 1.12), k("da", 1.06), k("dt", 0.15)
         size = eye.window_size((0, 0))
         changes = (1, 1), (1 / s, 1 / s), (s, s), (1 / a, a), (a, 1 / a), (1, 1, -t), (1, 1, t)
         patch = np.vstack([pose.stretched(*change).cut(eye.scene.frame, eye.extent, size) for change in changes])
@@ -33,17 +33,18 @@ class PoseFit:
     def refine(self, eye: Eye, table: np.ndarray, pose: Pose) -> Pose:
         flat = self.latest = self._variants(eye, table, pose)
         recent, first = flat @ self.recent.T / (np.linalg.norm(self.recent[0]) + 1e-6), flat @ self.first.T
-        s = (recent + k("anchor", 1.0) * max(first[0, 0], 0) ** k("anchorp", 2) * first).tolist()
+        s = (recent + k("anchor", 0.66) * max(first[0, 0], 0) ** k("anchorp", 2) * first).tolist()
 
         def step(i, ridge):
             less, more = (s[i][0] + s[0][i + 1]) / 2, (s[i + 1][0] + s[0][i]) / 2
             return min(max((more - less) / (2 * max(2 * s[0][0] - less - more, 0) + ridge), -1), 1)
 
-        ds = k("ds", 1.1) ** (k("gs", 0.8) * step(1, k("rs", 0.02)))
-        da = k("da", 1.1) ** (k("ga", 0.4) * step(3, k("ra", 0.03)))
-        dt = k("dt", 0.15) * k("gt", 0.4) * step(5, k("rt", 0.03))
+        ds = k("ds", 1.12) ** (k("gs", 1.1) * step(1, k("rs", 0.06)))
+        da = k("da", 1.06) ** (k("ga", 0.36) * step(3, k("ra", 0.021)))
+        dt = k("dt", 0.15) * k("gt", 0.9) * step(5, k("rt", 0.08))
+        dt *= min(max(recent[0, 0] / k("rigid", 0.9), 0), 1) ** k("rigidt", 1.0)
         self.likeness, self.first_likeness = float(recent[0, 0]), float(first[0, 0])
-        return pose.stretched(ds * da, ds / da, dt)
+        return pose.stretched(ds * da, ds / da, float(dt))
 
     def learn(self, rate) -> None:
         self.recent = self.recent + np.float32(rate) * (self.latest - self.recent)

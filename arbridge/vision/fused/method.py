@@ -15,6 +15,8 @@ from arbridge.vision.view import View
 
 
 class FusedMethod(Method[FusedFollower]):
+    _turn = 0
+
     def study(self, frame: np.ndarray, box: Box, mask: np.ndarray) -> FusedFollower:
         return FusedFollower(frame, box, mask)
 
@@ -33,6 +35,13 @@ class FusedMethod(Method[FusedFollower]):
         return follower
 
     def step(self, frame: np.ndarray, followers: Mapping[str, FusedFollower], *, learn: bool) -> None:
+        self._turn += 1
+        lost = [f for f in followers.values() if f.seen.state is Presence.LOST]
+        active = sorted((f for f in followers.values() if f.seen.state is not Presence.LOST), key=lambda f: (f.missing, -f.quality))
+        steady = [f for f in followers.values() if f.seen.state is not Presence.LOST]
+        spare = steady[self._turn % len(steady)] if steady else None
+        active += [lost[self._turn % len(lost)]] if lost else []
         scene = Scene(frame)
-        for follower in followers.values():
-            follower.update(scene, learn)
+        for at, follower in enumerate(active):
+            before, after = ([f.seen for f in part if f.seen.state is Presence.TRACKED] for part in (active[:at], active[at + 1 :]))
+            follower.update(scene, learn, follower is spare, before, after)

@@ -88,14 +88,14 @@ class Palette:
         _blend(self.around, bins, weights, rate)
 
     def refresh(self) -> None:
-        gamma = k("gamma", 0.25)
-        self.own = _spread(gamma * self.taught + (1 - gamma) * self.recent, k("spread", 0.1))
-        self.table = posterior(self.own, k("bgw", 1.5) * _spread(self.around, k("spread", 0.1)))
+        gamma = k("gamma", 0.61)
+        self.own = _spread(gamma * self.taught + (1 - gamma) * self.recent, k("spread", 0.14))
+        self.table = posterior(self.own, k("bgw", 1.4) * _spread(self.around, k("spread", 0.14)))
 
 
 def posterior(own: np.ndarray, background: np.ndarray) -> np.ndarray:
-    doubt = k("doubt", 2e-5)
-    return bayes_table(own + doubt, background + k("doubtb", 2) * doubt)
+    doubt = k("doubt", 3.4e-05)
+    return bayes_table(own + doubt, background + k("doubtb", 3.3) * doubt)
 
 
 @kernel

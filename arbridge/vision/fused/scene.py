@@ -29,6 +29,19 @@ class Scene:
         samples = cv2.resize(self.small, (2 * COARSE[0], 2 * COARSE[1]), interpolation=cv2.INTER_LINEAR)
         return cv2.resize(samples, COARSE, interpolation=cv2.INTER_AREA).astype(np.float32)
 
+    def claims(self, before, after, own):
+        claimed = np.zeros(self.small.shape[:2], np.float32)
+        for group in (after, before):
+            for seen in group:
+                left, top, right, bottom = self.small_rect(seen.mask_rect)
+                part = claimed[top:bottom, left:right]
+                if part.size and seen.matte.size:
+                    part[cv2.resize(seen.matte, part.shape[::-1]) > 64] = 4
+            if own is not None and group is after:
+                left, top, right, bottom = self.small_rect(own)
+                claimed[max(top, 0) : max(bottom, 0), max(left, 0) : max(right, 0)] = 0
+        return claimed
+
     def holds(self, x: float, y: float) -> bool:
         return 0 <= x <= self.size[0] and 0 <= y <= self.size[1]
 

@@ -1,0 +1,1 @@
+"""How well, and how fast, the trackers follow objects: on public clips, and in rendered drills."""
