@@ -13,6 +13,7 @@ from arbridge.vision.fused.eye import Eye
 from arbridge.vision.fused.knobs import k
 from arbridge.vision.fused.palette import colour_bins, look_up
 from arbridge.vision.fused.pose import Pose
+from arbridge.vision.jit import kernel
 
 SIDE, SPAN = 72, 48
 _U = (np.arange(SIDE) + 0.5 - SIDE / 2) / SPAN * 2
@@ -31,28 +32,62 @@ def moments(matte):
     return np.array([m["m10"] / area, m["m01"] / area, math.sqrt(m["mu20"] / area + 1), math.sqrt(m["mu02"] / area + 1)])
 
 
+@kernel
+def _posterior(chance, prior, still, patch, gain, doubt, of_colour, of_still, reach, edge):
+    f = np.float32
+    count = SIDE * SIDE
+    p, before, room, pixels = chance.reshape(-1), prior.reshape(-1), still.reshape(-1), patch.reshape(-1)
+    odds = np.empty(count, np.float32)
+    for i in range(count):
+        lean = (f(2) * p[i] - f(1)) / (f(1) + f(2) * doubt)
+        odds[i] = of_colour * f(2) * lean * (f(1) + lean * lean) + before[i] - of_still * room[i]
+    links = np.zeros((2, count), np.float32)
+    blue, green, red = gain[0] / edge, gain[1] / edge, gain[2] / edge
+    for axis, stride in enumerate((SIDE, 1)):
+        later, link = pixels[3 * stride :], links[axis]
+        for i in range(count - stride):
+            b, g, r = blue * (f(later[3 * i]) - f(pixels[3 * i])), green * (f(later[3 * i + 1]) - f(pixels[3 * i + 1])), red * (f(later[3 * i + 2]) - f(pixels[3 * i + 2]))
+            link[i] = reach / (f(1) + b * b + g * g + r * r)
+    field = odds.reshape(SIDE, SIDE)
+    for link in (links[0].reshape(SIDE, SIDE), links[1].reshape(SIDE, SIDE).T.copy()):
+        for y in range(1, SIDE):
+            for x in range(SIDE):
+                field[y, x] += link[y - 1, x] * (field[y - 1, x] - field[y, x])
+        for y in range(SIDE - 2, -1, -1):
+            for x in range(SIDE):
+                field[y, x] += link[y, x] * (field[y + 1, x] - field[y, x])
+        field = field.T.copy()
+    for y in range(SIDE):
+        for x in range(SIDE):
+            field[y, x] = min(max(f(0.5) + f(0.25) * field[y, x], f(0)), f(1))
+    return field
+
+
 class Segmenter:
     def __init__(self, mask: np.ndarray, pose: Pose) -> None:
         self.shape = self.matte = cut(mask, pose).astype(np.float32) / 255
         self.first = self.shape
-        self.rest = moments(self.shape + k("restov", 0.081) * OVAL)
+        self.rest = moments(self.shape + k("restov", 0.06) * OVAL)
         self.pose = pose
         self.separation = 0.0
 
-    def segment(self, eye: Eye, table: np.ndarray, pose: Pose, others) -> None:
+    def segment(self, eye: Eye, table: np.ndarray, pose: Pose, others, rigid) -> None:
         self.pose = pose
         self.patch = cut(eye.scene.frame, pose)
         self.bins = colour_bins(self.patch, eye.gain)
-        p = np.clip(look_up(table, self.bins), k("pc", 0.023), 1 - k("pc", 0.023))
+        p = look_up(table, self.bins)
         sx, sy = eye.scene.small_scale
         to_small = pose.frame_from_patch((SPAN, SPAN), (SIDE, SIDE))
         to_small[:, 2] += 0.5
         to_small *= [[sx], [sy]]
         to_small[:, 2] -= 0.5
-        p *= 1 - k("stm", 0.83) * cv2.warpAffine(eye.still, to_small, (SIDE, SIDE), None, cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, cv2.BORDER_CONSTANT, 1)
-        prior = cv2.blur(self.shape, (7, 7)) * k("sw", 0.64) + OVAL * (0.9 - k("sw", 0.64)) + k("s0", 0.065)
-        post = p * prior / (p * prior + (1 - p) * (1 - prior) * k("sb", 1.2))
-        post = cv2.GaussianBlur(post, (5, 5), 1.0)
+        still = cv2.warpAffine(eye.still, to_small, (SIDE, SIDE), None, cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, cv2.BORDER_CONSTANT, 1)
+        f = np.float32
+        rigid = min(max(rigid / 0.8, 0), 1) ** k("mrp", 4.2)
+        prior = cv2.blur(self.shape, (5, 5)) * f(k("ws", 1.7)) + self.first * f(k("wf", 2.8) * rigid + k("wf0", 0.29)) + OVAL * f(k("wo", 1.2))
+        prior -= f(k("wb", 0.47) * (k("ws", 1.7) + k("wf", 2.8) * rigid + k("wf0", 0.29) + k("wo", 1.2)))
+        post = _posterior(p, prior, still, self.patch, eye.gain, f(k("pc", 0.081)), f(k("wcol", 1.5)), f(k("wst", 1.8)), f(k("smo", 0.81)), f(k("edge", 18.0)))
+        post = cv2.blur(post, (3, 3))
         for other in others:
             if other.matte.size and overlap(other.mask_rect, grown(pose.box, 2)):
                 x, y, w, h = other.mask_rect
@@ -68,7 +103,7 @@ class Segmenter:
         self.separation += 0.2 * (inside - float(np.vdot(p, OUTSIDE)) - self.separation)
 
     def pull(self, pose, size, place):
-        trust = min(max((self.separation - k("sep0", 0.33)) / k("sep1", 0.45), 0), 1) ** k("sepp", 1.0)
+        trust = min(max((self.separation - k("sep0", 0.33)) / k("sep1", 0.33), 0), 1) ** k("sepp", 1.0)
         if trust > 0 and self.matte.sum() > 50:
             m = moments(self.matte)
             dx, dy = (m[:2] - self.rest[:2]) / SPAN * trust * place

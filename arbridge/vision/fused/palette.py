@@ -88,13 +88,13 @@ class Palette:
         _blend(self.around, bins, weights, rate)
 
     def refresh(self) -> None:
-        gamma = k("gamma", 0.61)
-        self.own = _spread(gamma * self.taught + (1 - gamma) * self.recent, k("spread", 0.14))
-        self.table = posterior(self.own, k("bgw", 1.4) * _spread(self.around, k("spread", 0.14)))
+        gamma = k("gamma", 0.44)
+        self.own = _spread(gamma * self.taught + (1 - gamma) * self.recent, k("spread", 0.11))
+        self.table = posterior(self.own, k("bgw", 1.7) * _spread(self.around, k("spread", 0.11)))
 
 
 def posterior(own: np.ndarray, background: np.ndarray) -> np.ndarray:
-    doubt = k("doubt", 3.4e-05)
+    doubt = k("doubt", 3e-05)
     return bayes_table(own + doubt, background + k("doubtb", 3.3) * doubt)
 
 

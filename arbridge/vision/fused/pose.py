@@ -30,9 +30,13 @@ class Pose(NamedTuple):
 
     @property
     def box(self) -> Box:
-        """The upright box round the ellipse that fills this one."""
-        cos, sin = math.cos(self.angle), math.sin(self.angle)
-        w, h = math.hypot(self.width * cos, self.height * sin), math.hypot(self.width * sin, self.height * cos)
+        return self.bounds(2.0)
+
+    def bounds(self, roundness: float) -> Box:
+        """The upright box round this one (`roundness` 1), or round the ellipse that fills it (2)."""
+        cos, sin = abs(math.cos(self.angle)) ** roundness, abs(math.sin(self.angle)) ** roundness
+        wide, high = self.width**roundness, self.height**roundness
+        w, h = (wide * cos + high * sin) ** (1 / roundness), (wide * sin + high * cos) ** (1 / roundness)
         return self.x - w / 2, self.y - h / 2, w, h
 
     def shifted(self, right: float, down: float) -> Pose:

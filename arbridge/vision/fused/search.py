@@ -7,6 +7,7 @@ import math
 import cv2
 import numpy as np
 
+from arbridge.vision.fused import compass
 from arbridge.vision.fused.eye import Eye, Likeness, Sight
 from arbridge.vision.fused.knobs import k
 from arbridge.vision.fused.palette import colour_bins, histogram, look_up, posterior
@@ -20,7 +21,7 @@ def by_colour(eye: Eye, colours: np.ndarray, pose: Pose, scales, count: int, avo
     scene = eye.scene
     fine = min(pose.width, pose.height) * scene.small_scale[0] < 4
     bins = colour_bins(scene.fine if fine else scene.small, eye.gain)
-    chance = look_up(posterior(colours, k("roomw", 2.8) * histogram(bins)), bins)
+    chance = look_up(posterior(colours, k("roomw", 2.5) * histogram(bins)), bins)
     taken = cv2.resize(eye.taken, None, fx=2, fy=2, interpolation=cv2.INTER_NEAREST) if fine else eye.taken
     sums = cv2.integral(chance * (1 - np.float32(k("stc", 0.59)) * taken), sdepth=cv2.CV_32F)
     sx, sy = bins.shape[1] / scene.size[0], bins.shape[0] / scene.size[1]
@@ -85,9 +86,11 @@ def tile(eye: Eye, pose: Pose, turn: int | None, budget: float):
     return pose.at((column + 0.5) * width / nx, (row + 0.5) * height / ny), (reach, reach)
 
 
-def climb(eye: Eye, likeness: Likeness, sight: Sight, changes) -> Sight:
-    for change in changes:
-        tried = eye.look(likeness, sight.pose.stretched(*change), (2, 2))
-        if tried.score > sight.score * k("climb", 1.09):
-            sight = tried
-    return sight
+def settle(eye: Eye, likeness: Likeness, sight: Sight, turn: int, rings: np.ndarray) -> Sight:
+    def best(changes):
+        tried = max((eye.look(likeness, sight.pose.stretched(*change), (2, 2)) for change in changes), key=lambda s: s.score)
+        return tried if tried.score > sight.score * k("climb", 1.11) else sight
+
+    sight = best([(1, 1, compass.turn(rings, compass.rings(eye, likeness.table, sight.pose)))])
+    side = (0.25, -0.25, 0.5, -0.5)[turn % 4]
+    return best(((1.2, 1.2), (0.83, 0.83), (1, 1, side)))
