@@ -8,8 +8,8 @@ from arbridge.state import BUTTONS, Vector
 
 _PULSE_SECONDS = 0.1
 """How long a push or flick holds its button."""
-_FLICK_PACE, _PUSH_PACE = 0.165, 0.148
-"""Seconds. A stroke that takes longer is aiming, however fast."""
+_PACE = 0.16
+"""Seconds that a gesture would take at its top speed, about half of its length. Longer is aiming, however fast."""
 _PUSH_CONE = math.tan(math.radians(30))
 _SHAKE_STROKES = 4
 _SHAKE_SECONDS = 0.27
@@ -50,7 +50,7 @@ class Gestures:
     def update(self, time: float, position: Vector, depth_noise: float, settings: Settings) -> None:
         """Take the next position; `depth_noise` is in metres."""
         thrust = self._along.update(time, position, settings.push_speed)
-        if thrust and _is_push(thrust, position, max(settings.push_distance, _NOISE_MARGIN * depth_noise)):
+        if thrust and _is_push(thrust, position, depth_noise, settings):
             self._hold("push", time + _PULSE_SECONDS)
         stroke = self._across.update(time, position, min(settings.flick_speed, settings.shake_speed))
         if stroke and stroke.distance > abs(stroke.travel[2]):
@@ -105,17 +105,19 @@ class Gestures:
             self._hold("dwell", math.inf)
 
 
-def _is_push(stroke: Stroke, position: Vector, shortest: float) -> bool:
+def _is_push(stroke: Stroke, position: Vector, noise: float, settings: Settings) -> bool:
     """It may go straight forward, or at the camera itself."""
     right, up, towards = stroke.travel
     x, y, z = position
     aside = min(math.hypot(right, up), math.hypot(right - towards * x / z, up - towards * y / z))
-    return towards >= max(shortest, aside / _PUSH_CONE) and stroke.pace <= _PUSH_PACE
+    shortest = max(settings.push_distance, _NOISE_MARGIN * noise, aside / _PUSH_CONE)
+    speed = stroke.peak - noise / _DEPTH_BASELINE  # the top of a noisy speed is too high, so aiming would pass
+    return speed >= settings.push_speed and shortest <= towards <= _PACE * speed
 
 
 def _is_flick(stroke: Stroke, settings: Settings) -> bool:
     strong = stroke.distance >= settings.flick_distance and stroke.peak >= settings.flick_speed
-    return strong and stroke.pace <= _FLICK_PACE
+    return strong and stroke.distance <= _PACE * stroke.peak
 
 
 def _opposed(a: Stroke, b: Stroke) -> bool:

@@ -26,7 +26,7 @@ class Settings:
     twist_range: float = _setting(0.8, 0.01, 100, "radians")
     twist_dead_zone: float = _setting(0.08, 0, 100, "radians")
     push_distance: float = _setting(0.08, 0.005, 10, "metres")
-    push_speed: float = _setting(0.65, 0.05, 100, "metres a second")
+    push_speed: float = _setting(0.6, 0.05, 100, "metres a second")
     flick_distance: float = _setting(0.07, 0.005, 10, "metres")
     flick_speed: float = _setting(0.65, 0.05, 100, "metres a second")
     shake_distance: float = _setting(0.03, 0.005, 10, "metres")

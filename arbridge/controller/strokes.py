@@ -23,11 +23,6 @@ class Stroke(NamedTuple):
     """The top speed."""
     distance: float
 
-    @property
-    def pace(self) -> float:
-        """The seconds that it would take at its top speed: about half of the whole movement, at any frame rate."""
-        return self.distance / self.peak
-
 
 class _Point(NamedTuple):
     time: float
