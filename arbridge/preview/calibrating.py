@@ -27,6 +27,8 @@ def collect(feed: Feed, board: Board, say: Callable[[str], None], *, window: boo
     """The corners of `WANTED` views, or fewer if the feed ends. Only still ones count: motion blurs and skews."""
     views: list[np.ndarray] = []
     last, problem, was_open = None, "", False
+    if window:
+        cv2.namedWindow(_TITLE, cv2.WINDOW_AUTOSIZE | cv2.WINDOW_GUI_NORMAL)
     try:
         while len(views) < WANTED and feed.status != Status.ENDED:
             if frame := feed.read(timeout=0.1):

@@ -1,9 +1,13 @@
-"""Position, jitter, lag and rotation against rendered truth, through the default tracker. About two minutes."""
+"""Position, jitter, lag and rotation against rendered truth, through the default tracker; and calibration."""
 
 from __future__ import annotations
 
 import itertools
+import json
+import subprocess
+import sys
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
@@ -102,6 +106,18 @@ def rotation(rig: Rig) -> tuple[str, list[Shot]]:
     return report.table(header, rows), runs["at 1 m"]
 
 
+def calibration(data: Path) -> str:
+    folder = data / "stills" / "chessboard-opencv-left"
+    published = json.loads((folder / "source.json").read_text("utf-8"))["published_intrinsics"]
+    (fx, _, cx), (_, fy, cy), _ = published["K"]
+    ours = json.loads(subprocess.check_output([sys.executable, "-m", "arbridge", "calibrate", folder, "--json"]))
+    theirs = {"fx": fx, "fy": fy, "cx": cx + 0.5, "cy": cy + 0.5, "rms": published["rms"]}
+    rows = [
+        [name, *(f"{each[key]:.2f}" for key in theirs)] for name, each in (("arbridge", ours), ("Published", theirs))
+    ]
+    return report.table(["Pixels", *theirs], rows)
+
+
 def main() -> None:
     options = report.parser(__doc__, data=True).parse_args()
     ball = Rig(BALL, real_room(options.data), "fused")
@@ -111,6 +127,7 @@ def main() -> None:
     report.publish("controller feel", table, write=options.write)
     table, tumbled = rotation(rigs["card"])
     report.publish("controller rotation", table, write=options.write)
+    report.publish("calibration", calibration(options.data), write=options.write)
     if options.write:
         plots.feel(still, swept)
         plots.rotation(tumbled)

@@ -1,4 +1,4 @@
-"""Gestures found and false presses: on rendered hands, on simulated boxes, and on real clips. About three minutes."""
+"""Gestures found and false presses: on rendered hands, on simulated boxes, and on real clips."""
 
 from __future__ import annotations
 

@@ -9,6 +9,8 @@ from arbridge.vision.jit import kernel
 SPOKES = 48
 CANDIDATES = 2
 """Edges kept on each spoke: the strongest is often a finger's, or the room's."""
+_COSINES = np.cos(np.arange(SPOKES) * math.tau / SPOKES)
+_SINES = np.sin(np.arange(SPOKES) * math.tau / SPOKES)
 _SAMPLES = 36
 _MIN_CONTRAST = 8.0
 """Grey levels; fainter steps are noise."""
@@ -33,7 +35,7 @@ def find_edges(
     for spoke in range(SPOKES):
         for k in range(CANDIDATES):
             edges[0, spoke, k], edges[1, spoke, k], edges[2, spoke, k] = x, y, 0.0
-        dx, dy = math.cos(math.tau * spoke / SPOKES), math.sin(math.tau * spoke / SPOKES)
+        dx, dy = _COSINES[spoke], _SINES[spoke]
         along = dx * long_x + dy * long_y
         dx, dy = dx + along * long_x, dy + along * long_y
         if not (2 <= x + dx * radius < width - 2 and 2 <= y + dy * radius < height - 2):
@@ -44,25 +46,25 @@ def find_edges(
             u = min(max(x + dx * reach - 0.5, 0.0), width - 1.001)
             v = min(max(y + dy * reach - 0.5, 0.0), height - 1.001)
             column, row = np.uint32(u), np.uint32(v)
+            beside, below = np.uint32(u + 1), np.uint32(v + 1)  # unsigned, so that numba checks for no negative index
             fu, fv = np.float32(u - column), np.float32(v - row)
             for c in range(3):
-                a, b = np.float32(frame[row, column, c]), np.float32(frame[row, column + 1, c])
-                d, e = np.float32(frame[row + 1, column, c]), np.float32(frame[row + 1, column + 1, c])
+                a, b = np.float32(frame[row, column, c]), np.float32(frame[row, beside, c])
+                d, e = np.float32(frame[below, column, c]), np.float32(frame[below, beside, c])
                 top = a + fu * (b - a)
                 profile[i, c] = top + fv * (d + fu * (e - d) - top)
         for i in range(_SAMPLES):
-            total = 0.0
+            total = np.float32(0.0)
             if 2 <= i < _SAMPLES - 2:
                 for c in range(3):
                     total += (profile[i + 2, c] + profile[i + 1, c] - profile[i - 1, c] - profile[i - 2, c]) ** 2
             slope[i] = math.sqrt(total) / 2
         strongest = 0.0
         for k in range(CANDIDATES):
-            peak = 0
+            peak, strength = 0, np.float32(0.0)
             for i in range(_SAMPLES):
-                if slope[i] > slope[peak]:
-                    peak = i
-            strength = slope[peak]
+                if slope[i] > strength:
+                    peak, strength = i, slope[i]
             strongest = max(strongest, strength)
             if strength < max(_MIN_CONTRAST, _MIN_SHARE * strongest):
                 break
@@ -148,8 +150,8 @@ def fit_cone(
                     system[i, j] += weight * rays[spoke, chosen, i] * (rays[spoke, chosen, j] if j < 3 else 1.0)
             if nearest < tolerance:
                 count, spread = count + 1, spread + nearest * nearest
-                lean_x += math.cos(math.tau * spoke / SPOKES)
-                lean_y += math.sin(math.tau * spoke / SPOKES)
+                lean_x += _COSINES[spoke]
+                lean_y += _SINES[spoke]
         if count < 6:
             return 0.0, 0.0, 0.0, 0, 0.0, 1.0
         spread = math.sqrt(spread / count)
