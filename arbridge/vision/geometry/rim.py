@@ -65,11 +65,11 @@ def find_edges(
             for i in range(_SAMPLES):
                 if slope[i] > strength:
                     peak, strength = i, slope[i]
-            strongest = max(strongest, strength)
+            strongest = max(strongest, float(strength))
             if strength < max(_MIN_CONTRAST, _MIN_SHARE * strongest):
                 break
             # The centroid of the peak's upper half, unlike its top, is also right for the flat ramp of motion blur.
-            mass, moment = strength / 2, strength / 2 * peak
+            mass, moment = float(strength) / 2, float(strength) / 2 * peak
             for way in (-1, 1):
                 i, last = peak + way, strength
                 while slope[i] > 0 and (slope[i] <= last or last > 0.7 * strength):
