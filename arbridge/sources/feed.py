@@ -121,7 +121,9 @@ class Playback(Feed):
         shift = 0.0 if resume_at is None else resume_at - frame.time
         self._hold(frame, shift)
         origin = time.perf_counter() - frame.time
+        asked = time.perf_counter()
         for frame in frames:
+            decoding = time.perf_counter() - asked
             if self._lossless:
                 self._wait_until(lambda: self._newest is None)
             early = origin + frame.time - time.perf_counter()
@@ -130,6 +132,9 @@ class Playback(Feed):
             if self._closing.wait(min(max(early, 0.0), threading.TIMEOUT_MAX)):
                 break
             self._hand_over(frame, shift)
+            if early > 0:  # there is time to spare, so leave the processor to this frame before decoding the next
+                self._closing.wait(max(self._period / 2 - decoding, 0.0))
+            asked = time.perf_counter()
         return frame.time + shift + self._period
 
     def _hold(self, first: Frame, shift: float) -> None:
