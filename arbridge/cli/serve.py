@@ -66,12 +66,14 @@ def serve(
     from arbridge.ipc.credentials import pairing_code
     from arbridge.pipeline.desk import Desk
     from arbridge.pipeline.plan import Plan
+    from arbridge.pipeline.process import settle, share_one_heap
     from arbridge.pipeline.serving import Serving, open_server
-    from arbridge.pipeline.warmup import settle
     from arbridge.preview.display import why_no_window
+    from arbridge.preview.window import Window
     from arbridge.store import archive
     from arbridge.store.objects import ObjectStore
 
+    share_one_heap()
     no_window = why_no_window() if preview else None
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         opened = stack.enter_context(_open(camera, source, demo, resolution, rate, exposure))
@@ -96,14 +98,13 @@ def serve(
             say(f"No preview: {no_window}.")
         load_kernels(pipeline.method)
         desk.start(chosen)
+        window = stack.enter_context(Window(serving, opened.name)) if preview and not no_window else None
         settle()
         serving.start(stack.enter_context(opened.feed(loop=loop)))
         stack.callback(serving.stop)
         stack.enter_context(status_line(serving))
-        if preview and not no_window:
-            from arbridge.preview.window import show
-
-            show(serving, opened.name)
+        if window:
+            window.run()
         else:
             while not serving.ended.wait(0.5):  # with no timeout, Windows would not deliver Ctrl-C
                 pass

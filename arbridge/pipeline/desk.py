@@ -13,6 +13,7 @@ from arbridge.ipc.commands import Activate, Align, Cancel, Configure, Forget, Fr
 from arbridge.ipc.server import Request
 from arbridge.limits import MAX_OBJECTS
 from arbridge.pipeline.errands import Errands
+from arbridge.pipeline.process import give_back_memory
 from arbridge.pipeline.step import Pipeline, Prop
 from arbridge.sources import Frame
 from arbridge.state import Teaching
@@ -171,6 +172,7 @@ class Desk:
         stored = StoredObject(name, prop.controller.size, prop.lesson.views, time.time())
 
         def keep() -> None:
+            give_back_memory()
             try:
                 if store:
                     store.save(stored)

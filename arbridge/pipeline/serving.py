@@ -16,6 +16,7 @@ from arbridge.ipc.server import Server
 from arbridge.pipeline.desk import Desk
 from arbridge.pipeline.mirror import mirrored_picture
 from arbridge.pipeline.plan import Plan, recording_header
+from arbridge.pipeline.process import give_back_memory
 from arbridge.pipeline.step import Pipeline, Step
 from arbridge.pipeline.tape import Tape
 from arbridge.sources import Feed, Frame, Recorder, Status
@@ -162,6 +163,8 @@ class Serving:
                 if tape is self._tape:
                     tape.write(frame)
         self._report(step)
+        if self.server.sequence == 1:
+            give_back_memory()
         return frame
 
     def _go_blind(self, status: SourceStatus, problem: str = "") -> None:

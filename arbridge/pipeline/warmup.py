@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import ctypes
-import gc
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -23,8 +20,6 @@ from arbridge.vision.teaching.advice import advise
 _SIZE = 120, 160
 _RADIUS = 14
 _MOST_FRAMES_TO_LOSE = 60
-_SWITCH_SECONDS = 0.0005
-"""How long drawing or teaching may keep a frame waiting for the interpreter; Python's default is 5 ms."""
 
 
 def warm_up(method: str) -> None:
@@ -68,11 +63,3 @@ def on_compilation(react: Callable[[], object]) -> Iterator[None]:
 
     with event.install_listener("numba:compile", Listener()):
         yield
-
-
-def settle() -> None:
-    """Tune the process for a steady stream of frames, once start-up is over."""
-    gc.freeze()  # numba leaves so many objects that a full collection would outlast a frame
-    sys.setswitchinterval(_SWITCH_SECONDS)
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)  # glibc holds on to what start-up has freed

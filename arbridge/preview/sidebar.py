@@ -98,7 +98,7 @@ def _axes(card: np.ndarray, state: ObjectState, colour: Colour) -> None:
         paint.line(card, np.array((centre - arm, centre + arm)), paint.TRACK, 1)
     knob = centre + np.multiply(state.stick, (reach - 5, 5 - reach))
     paint.disc(card, (knob[0], knob[1]), 7, colour)
-    left, right = 138, width - 14
+    left, right = 142, width - 14
     for y, label, value in ((68, "depth", state.depth), (89, "twist", state.twist), (110, "match", None)):
         paint.text(card, label, (92, y), 13, paint.FAINT)
         paint.plate(card, (left, y - 3, right - left, 7), paint.PANEL, 3)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from typing import Self
 
 import cv2
 
@@ -19,30 +20,41 @@ _HEAD_START_MS = 2
 """Clients get the processor to themselves for this long after each state."""
 
 
-def show(serving: Serving, source: str) -> None:
-    """Until the source ends, or the person quits or closes the window. Call it on the main thread."""
-    screen = Screen(source, KEYS)
-    controls = Controls(serving, screen)
+class Window:
+    """Open within its `with` block. Use it on the main thread only."""
 
-    def take_events(milliseconds: int) -> None:
-        if (key := cv2.waitKey(milliseconds)) > 0:
-            controls.on_key(chr(key))
+    def __init__(self, serving: Serving, source: str) -> None:
+        self._serving, self._screen = serving, Screen(source, KEYS)
+        self._controls = Controls(serving, self._screen)
 
-    cv2.namedWindow(TITLE, cv2.WINDOW_NORMAL | cv2.WINDOW_KEEPRATIO | cv2.WINDOW_GUI_NORMAL)
-    try:
-        cv2.imshow(TITLE, screen.draw(None, 0, 0.0))
+    def __enter__(self) -> Self:
+        cv2.namedWindow(TITLE, cv2.WINDOW_NORMAL | cv2.WINDOW_KEEPRATIO | cv2.WINDOW_GUI_NORMAL)
+        self._draw()
         cv2.resizeWindow(TITLE, *SIZE)
-        cv2.setMouseCallback(TITLE, controls.on_mouse)
+        cv2.setMouseCallback(TITLE, self._controls.on_mouse)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        cv2.destroyAllWindows()
+
+    def run(self) -> None:
+        """Until the source ends, or the person quits or closes the window."""
         drawn, was_open = 0.0, False
-        while not (controls.quit or serving.ended.is_set()):
-            serving.wait(_LONGEST_GAP)
-            take_events(_HEAD_START_MS)
+        while not (self._controls.quit or self._serving.ended.is_set()):
+            self._serving.wait(_LONGEST_GAP)
+            self._take_events(_HEAD_START_MS)
             if not (is_open := is_visible(TITLE)) and was_open:
                 break
             was_open = is_open
             if (now := time.perf_counter()) - drawn >= _SHORTEST_GAP:
                 drawn = now
-                cv2.imshow(TITLE, screen.draw(serving.report, serving.server.client_count, now))
-                take_events(1)
-    finally:
-        cv2.destroyAllWindows()
+                self._draw()
+
+    def _draw(self) -> None:
+        serving = self._serving
+        cv2.imshow(TITLE, self._screen.draw(serving.report, serving.server.client_count, time.perf_counter()))
+        self._take_events(1)
+
+    def _take_events(self, milliseconds: int) -> None:
+        if (key := cv2.waitKey(milliseconds)) > 0:
+            self._controls.on_key(chr(key))

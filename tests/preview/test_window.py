@@ -51,6 +51,7 @@ def test_a_newcomer_teaches_in_all_three_ways_in_a_mirrored_picture(clip, home):
 
         user.focus("arbridge")
         user.move(*in_window(10, 10))
+        until(lambda _: user.screenshot()[353, 480].tolist() == [20, 110, 245])  # the ball, undimmed in the ring
         press_until("space", lambda state: state.teaching or state.objects)
         assert overlap(until(tracked("object 1")).objects["object 1"].box, ball) > 0.7
         user.click(*in_window(160, 139))  # only chooses it

@@ -3,15 +3,19 @@
 import os
 import shutil
 import subprocess
+import tempfile
 from contextlib import contextmanager
+from pathlib import Path
 
-import cv2
 import numpy as np
 import pytest
 
+_WIDTH, _HEIGHT = 1366, 768
+
 
 class Desktop:
-    def __init__(self, display):
+    def __init__(self, display, screen):
+        self._screen = screen
         self.environment = {**os.environ, "DISPLAY": display}
         self._window = None
 
@@ -42,19 +46,20 @@ class Desktop:
         self.xdotool("mouseup", 1)
 
     def screenshot(self):
-        """The window as BGR. This needs ImageMagick."""
-        command = ["import", "-window", str(self._window), "bmp:-"]
-        data = subprocess.run(command, env=self.environment, check=True, capture_output=True, timeout=120).stdout
-        return cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR)
+        """The whole screen as BGR, with the focused window in its top left corner."""
+        return np.fromfile(self._screen, np.uint8)[-_WIDTH * _HEIGHT * 4 :].reshape(_HEIGHT, _WIDTH, 4)[..., :3]
 
 
 @contextmanager
 def desktop():
     if not (shutil.which("Xvfb") and shutil.which("xdotool")):
         pytest.skip("needs Xvfb and xdotool")
-    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1366x768x24", "-nolisten", "tcp", "-noreset"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as xvfb:
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", f"{_WIDTH}x{_HEIGHT}x24", "-nolisten", "tcp", "-noreset"]
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        subprocess.Popen([*command, "-fbdir", folder], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as xvfb,
+    ):
         try:
-            yield Desktop(f":{int(xvfb.stdout.readline())}")
+            yield Desktop(f":{int(xvfb.stdout.readline())}", Path(folder, "Xvfb_screen0"))
         finally:
             xvfb.terminate()

@@ -2,10 +2,13 @@
 
 import os
 import re
+import shutil
 import subprocess
 import tempfile
 import time
+import weakref
 from contextlib import contextmanager
+from pathlib import Path
 
 from arbridge import Client
 from tests.support.cli import COMMAND
@@ -18,9 +21,11 @@ class RunningServer:
     """`port` and `endpoint` say where it listens; `environment` is what a client's process needs to reach it."""
 
     def __init__(self, *arguments, port=0, preview=False, env=None, cwd=None):
-        self._log = tempfile.TemporaryFile("a+", encoding="utf-8", errors="replace")  # noqa: SIM115
+        self._log = Path(tempfile.mkdtemp(), "output")
+        weakref.finalize(self, shutil.rmtree, self._log.parent, ignore_errors=True)
         command = [*COMMAND, "serve", *map(str, arguments), "--port", str(port), *["--no-preview"] * (not preview)]
-        self.process = subprocess.Popen(command, stdout=self._log, stderr=self._log, env=env, cwd=cwd)
+        with self._log.open("ab") as log:
+            self.process = subprocess.Popen(command, stdout=log, stderr=log, env=env, cwd=cwd)
         try:
             self.port = int(self.wait_for_output(r"Listening on tcp://127\.0\.0\.1:(\d+)\n")[1])
         except BaseException:
@@ -32,8 +37,7 @@ class RunningServer:
     @property
     def output(self):
         """All that it has printed so far."""
-        self._log.seek(0)
-        return self._log.read()
+        return self._log.read_text("utf-8", "replace")
 
     def wait_for_output(self, pattern):
         deadline = time.monotonic() + PATIENCE
