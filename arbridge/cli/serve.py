@@ -83,6 +83,8 @@ def serve(
         shipped = archive.read(objects) if objects else []
         # The demo and a recording must play the same whatever this machine has stored.
         store = ObjectStore() if memory and not demo and not opened.header else None
+        if use and not store and not shipped:
+            raise InputError("--use needs the store, which --demo, --no-memory and recordings leave closed")
         desk = Desk(pipeline, store, shipped, sizes)
         chosen = desk.choose(use or [stored.name for stored in shipped] or None, plan.boxes)
         if new_code:

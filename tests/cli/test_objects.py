@@ -1,5 +1,8 @@
 import json
+import re
+import shlex
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -75,3 +78,12 @@ def test_export_and_import_write_over_nothing_unasked(store, tmp_path):
     assert listed()["mug"] == 0.5
     assert call("objects", "import", props, "--replace").returncode == 0
     assert listed()["mug"] == 0.07
+
+
+def test_the_commands_in_the_manual_work(ell, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    ObjectStore().save(replace(ell, name="object 1"))
+    page = (Path(__file__).parents[2] / "docs" / "teaching.md").read_text("utf-8")
+    for command in re.findall(r"^    arbridge (objects.*)", page, re.M):
+        assert call(*shlex.split(command)).returncode == 0, command
+    assert listed() == {"mug": 0.095}

@@ -147,6 +147,7 @@ for frame in demo.frames():
         (["--demo", "--new-code"], "--lan"),
         (["--source", "clip", "--box", "ball=900,0,20,20"], "outside"),
         (["--source", "clip", "--use", "ghost"], "'ghost'"),
+        (["--source", "clip", "--use", "mug", "--no-memory"], "needs the store"),
         (["--source", "clip", "--objects", "clip/0.png"], "not a file of arbridge objects"),
         (["--source", "clip", "--record", "clip/0.png"], "already exists"),
         (["--source", "clip", "--method", "magic"], "magic"),
