@@ -40,13 +40,13 @@ def serve(
     objects: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Track the objects in an exported file, not the stored ones.")
     ] = None,
-    memory: Annotated[bool, typer.Option(" /--no-memory", help="Neither load nor store objects.")] = True,
+    no_memory: Annotated[bool, typer.Option("--no-memory", help="Neither load nor store objects.")] = False,
     loop: Annotated[bool, typer.Option("--loop", help="Play a file over and over.")] = False,
     record: Annotated[Path | None, typer.Option(metavar="FILE", help="Record frames and commands.")] = None,
     port: Annotated[int, typer.Option(metavar="P", min=0, max=65535, help="0 picks a free one.")] = DEFAULT_PORT,
     lan: Annotated[bool, typer.Option("--lan", help="Admit headsets and other PCs by a pairing code.")] = False,
     new_code: Annotated[bool, typer.Option("--new-code", help="With --lan: replace the pairing code.")] = False,
-    preview: Annotated[bool, typer.Option(" /--no-preview", help="Open no window.")] = True,
+    no_preview: Annotated[bool, typer.Option("--no-preview", help="Open no window.")] = False,
     resolution: Annotated[str | None, typer.Option(metavar="WxH", help="The camera's picture size.")] = None,
     rate: Annotated[float | None, typer.Option("--fps", metavar="N", help="The camera's frame rate.")] = None,
     exposure: Annotated[float | None, typer.Option(metavar="MS", help="The camera's exposure time.")] = None,
@@ -74,7 +74,7 @@ def serve(
     from arbridge.store.objects import ObjectStore
 
     share_one_heap()
-    no_window = why_no_window() if preview else None
+    no_window = None if no_preview else why_no_window()
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         opened = stack.enter_context(_open(camera, source, demo, resolution, rate, exposure))
         plan = Plan(boxes, sizes, method=method, fov=fov, mirror=mirror)
@@ -82,7 +82,7 @@ def serve(
         pipeline = plan.pipeline(opened)
         shipped = archive.read(objects) if objects else []
         # The demo and a recording must play the same whatever this machine has stored.
-        store = ObjectStore() if memory and not demo and not opened.header else None
+        store = None if no_memory or demo or opened.header else ObjectStore()
         if use and not store and not shipped:
             raise InputError("--use needs the store, which --demo, --no-memory and recordings leave closed")
         desk = Desk(pipeline, store, shipped, sizes)
@@ -100,7 +100,7 @@ def serve(
             say(f"No preview: {no_window}.")
         load_kernels(pipeline.method)
         desk.start(chosen)
-        window = stack.enter_context(Window(serving, opened.name)) if preview and not no_window else None
+        window = None if no_preview or no_window else stack.enter_context(Window(serving, opened.name))
         settle()
         serving.start(stack.enter_context(opened.feed(loop=loop)))
         stack.callback(serving.stop)
