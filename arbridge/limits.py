@@ -5,6 +5,8 @@ MAX_NAME_LENGTH = 100
 MIN_FRAME_SIDE = 16
 MAX_FRAME_SIDE = 8192
 MIN_OBJECT_SIDE = 4
+MIN_SIZE, MAX_SIZE = 0.001, 100.0
+"""Of an object, in metres."""
 
 MAX_CLIENTS = 32
 """Of each kind, local and paired, so that neither can crowd out the other."""

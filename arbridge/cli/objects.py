@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from arbridge.checks import as_size
 from arbridge.cli.output import printable, say
-from arbridge.controller.checks import as_size
 from arbridge.errors import InputError
 
 if TYPE_CHECKING:

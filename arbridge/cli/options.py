@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from arbridge.controller.checks import as_size
+from arbridge.checks import as_size
 from arbridge.errors import InputError
 from arbridge.limits import MAX_OBJECTS
 from arbridge.names import as_name

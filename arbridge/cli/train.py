@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from arbridge.checks import as_size
 from arbridge.cli.output import say
-from arbridge.controller.checks import as_size
 from arbridge.errors import InputError
 from arbridge.names import as_name
 

@@ -5,13 +5,14 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING
 
-from arbridge.controller.checks import as_size
+from arbridge.checks import as_size
 from arbridge.controller.gestures import Gestures
 from arbridge.controller.motion import Motion
 from arbridge.controller.reading import Reader
 from arbridge.controller.settings import Settings
 from arbridge.controller.sticks import deflection, stick
 from arbridge.errors import InputError
+from arbridge.limits import MAX_SIZE, MIN_SIZE
 from arbridge.state import Lens, ObjectState, Presence
 from arbridge.vision.geometry.measurement import Measurement
 
@@ -98,7 +99,7 @@ class Controller:
     def _track(self, seen: Observation, measurement: Measurement, lens: Lens, step: float) -> None:
         reading = self._reader.read(seen, measurement, lens, step if self._following else 0.0)
         depth = math.exp(reading.log_depth)
-        size = self._size = self._size or min(max(ASSUMED_DEPTH / depth, 0.001), 100)
+        size = self._size = self._size or min(max(ASSUMED_DEPTH / depth, MIN_SIZE), MAX_SIZE)
         unseen, self._tracked_at = self._time - self._tracked_at, self._time
         motion = self._motion if self._following else None
         if motion and unseen > step + _SAME_INSTANT:

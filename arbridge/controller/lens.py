@@ -6,7 +6,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 
-from arbridge.controller.checks import as_number
+from arbridge.checks import as_number
 from arbridge.errors import InputError
 from arbridge.limits import MAX_FRAME_SIDE, MIN_FRAME_SIDE
 from arbridge.state import Lens

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
-from arbridge.controller.checks import as_number
+from arbridge.checks import as_number
 from arbridge.errors import InputError
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from io import BytesIO
 
-from arbridge.controller.checks import as_number
+from arbridge.checks import as_number
 from arbridge.errors import InputError
 from arbridge.ipc.commands import Teach, parse_command
 from arbridge.names import as_name

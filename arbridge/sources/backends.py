@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import cv2
 
+from arbridge.checks import check_frame_size
 from arbridge.errors import InputError
 from arbridge.sources.capture import pixel_format
-from arbridge.sources.frame import check_size
 
 QUICKEST_SIZE, QUICKEST_RATE = (1280, 720), 60.0
 """Asked for by default, as Motion JPEG: uncompressed, USB 2 carries only 10 such frames a second."""
@@ -29,7 +29,7 @@ class CameraMode:
 
     def __post_init__(self) -> None:
         if self.size is not None:
-            check_size("the size asked of the camera", *self.size)
+            check_frame_size("the size asked of the camera", *self.size)
         if self.rate is not None and not 1 <= self.rate <= 1000:
             raise InputError(f"a camera's rate must be 1 to 1000 frames a second, not {self.rate:g}")
         if self.exposure is not None and not 0.1 <= self.exposure <= 1000:

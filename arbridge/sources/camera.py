@@ -9,12 +9,13 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from arbridge.checks import check_frame_size
 from arbridge.errors import InputError
 from arbridge.sources.backends import V4L2, Backend, CameraMode, Exposure
 from arbridge.sources.capture import open_capture, pixel_format
 from arbridge.sources.devices import Device, choose, describe, find_again, list_cameras
 from arbridge.sources.feed import Feed
-from arbridge.sources.frame import DEFAULT_RATE, Frame, check_size
+from arbridge.sources.frame import DEFAULT_RATE, Frame
 from arbridge.sources.live import LiveFeed
 from arbridge.sources.source import Source
 
@@ -92,7 +93,7 @@ class Camera(Source):
                 if self._mode.exposure is not None and backend.exposure is not None:
                     self._hold_exposure(capture, backend.exposure, self._mode.exposure, undo)
                 if first := _read(capture, backend):
-                    check_size(f"the picture from {self.name}", first[0].shape[1], first[0].shape[0])
+                    check_frame_size(f"the picture from {self.name}", first[0].shape[1], first[0].shape[0])
                     return _Connection(capture, backend, undo.pop_all()), first[0]
         if device.path is None:
             raise InputError(f"there is no {device.name}; {describe(self._listed)}")

@@ -7,8 +7,9 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from arbridge.checks import check_frame_size
 from arbridge.sources.feed import Feed, Playback
-from arbridge.sources.frame import DEFAULT_RATE, Frame, check_size
+from arbridge.sources.frame import DEFAULT_RATE, Frame
 from arbridge.sources.scene import Ball, Card, Pose, Renderer, Thing, Truth, leaf, lens_of, postcard, room, turned
 from arbridge.sources.scene.bodies import Body
 from arbridge.sources.scene.renderer import WHITE
@@ -61,7 +62,7 @@ class Demo(Source):
     def __init__(
         self, size: tuple[int, int] = (1280, 720), *, rate: float = DEFAULT_RATE, noise: float = 2.0, shutter: float = 0
     ) -> None:
-        check_size(self.name, *size)
+        check_frame_size(self.name, *size)
         self.size, self.rate, self.lens, self._shutter = size, rate, lens_of(size), shutter
         self.length = self._per_loop = round(PERIOD * rate)
         self._renderer = Renderer(self.lens, room(size), noise=noise)

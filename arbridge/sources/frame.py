@@ -7,7 +7,6 @@ import cv2
 import numpy as np
 
 from arbridge.errors import InputError
-from arbridge.limits import MAX_FRAME_SIDE, MIN_FRAME_SIDE
 
 DEFAULT_RATE = 30.0
 """Frames a second, for whatever does not say."""
@@ -26,12 +25,6 @@ class Frame:
     """The place in the source, from 0. It skips where a feed dropped frames, and is 0 again when a file loops."""
     commands: tuple[Any, ...] = ()
     """From a recording: what to apply before this frame is processed."""
-
-
-def check_size(what: str, width: int, height: int) -> None:
-    """Refuse pictures that are too small to track in, or too large to hold."""
-    if min(width, height) < MIN_FRAME_SIDE or max(width, height) > MAX_FRAME_SIDE:
-        raise InputError(f"{what} is {width}×{height}: a frame's sides must be {MIN_FRAME_SIDE} to {MAX_FRAME_SIDE} px")
 
 
 def fitted(what: str, pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:

@@ -15,8 +15,9 @@ import cv2
 import numpy as np
 from PIL import Image, ImageOps
 
+from arbridge.checks import check_frame_size
 from arbridge.errors import InputError
-from arbridge.sources.frame import Frame, check_size, fitted
+from arbridge.sources.frame import Frame, fitted
 from arbridge.sources.source import Source
 
 IMAGE_SUFFIXES = frozenset(
@@ -26,7 +27,7 @@ _FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP", "PPM", "JPEG2000", "GIF")
 _DEEP_WHITE = {"I": 65535, "F": 1}
 """White in Pillow's 16-bit and floating-point grey, which it would clip rather than scale."""
 
-# Pillow warns of odd metadata, and of sizes that `check_size` is about to refuse.
+# Pillow warns of odd metadata, and of sizes that `check_frame_size` is about to refuse.
 warnings.filterwarnings("ignore", module=r"PIL\.")
 
 
@@ -52,7 +53,7 @@ def open_image(path: Path) -> Image.Image:
 def _load(file: IO[bytes], name: str, formats: Sequence[str]) -> Image.Image:
     try:
         image = Image.open(file, formats=tuple(formats))
-        check_size(name, *image.size)
+        check_frame_size(name, *image.size)
         image.load()
         ImageOps.exif_transpose(image, in_place=True)
     except InputError:

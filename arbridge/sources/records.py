@@ -6,6 +6,7 @@ from typing import IO, Any, NamedTuple
 
 import msgpack
 
+from arbridge.checks import is_nested_deeper
 from arbridge.errors import InputError
 from arbridge.limits import MAX_RECORD_BYTES, MAX_RECORD_DEPTH, MAX_RECORD_ITEMS, MAX_RECORDED_PICTURE_BYTES
 
@@ -96,10 +97,6 @@ def _unpack(data: bytes) -> dict[str, Any]:
         fields = None
     if not isinstance(fields, dict):
         raise InputError(f"it is not a map of at most {MAX_RECORD_ITEMS} values in lists of at most {_LONGEST_LIST}")
-    level: list[Any] = [fields]
-    for _ in range(MAX_RECORD_DEPTH):
-        values = (value for inner in level for value in (inner.values() if isinstance(inner, dict) else inner))
-        level = [value for value in values if isinstance(value, dict | list)]
-    if level:
+    if is_nested_deeper(fields, MAX_RECORD_DEPTH):
         raise InputError(f"it is nested more than {MAX_RECORD_DEPTH} deep")
     return fields

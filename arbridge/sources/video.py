@@ -6,9 +6,10 @@ from collections.abc import Iterator
 
 import cv2
 
+from arbridge.checks import check_frame_size
 from arbridge.errors import InputError
 from arbridge.sources.capture import open_capture, pixel_format
-from arbridge.sources.frame import DEFAULT_RATE, Frame, check_size
+from arbridge.sources.frame import DEFAULT_RATE, Frame
 from arbridge.sources.source import Source
 
 _BELIEVABLE_RATES = (0.1, 500.0)
@@ -50,7 +51,7 @@ class Video(Source):
         width, height = int(capture.get(cv2.CAP_PROP_FRAME_WIDTH)), int(capture.get(cv2.CAP_PROP_FRAME_HEIGHT))
         if not capture.isOpened() or width <= 0 or pixel_format(capture) in _TEXT_CODECS:
             raise InputError(self._UNREADABLE.format(self.name))
-        check_size(self.name, width, height)
+        check_frame_size(self.name, width, height)
         return capture
 
     def _take(self) -> cv2.VideoCapture:

@@ -15,7 +15,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from arbridge.controller.checks import as_number, as_size
+from arbridge.checks import as_number, as_size
 from arbridge.errors import InputError
 from arbridge.limits import MAX_FRAME_SIDE, MAX_OBJECT_FILE_BYTES, MAX_STORED_OBJECTS, MAX_VIEWS
 from arbridge.names import as_name

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
+from arbridge.checks import check_frame_size
 from arbridge.errors import InputError
-from arbridge.limits import MAX_FRAME_SIDE, MIN_FRAME_SIDE, MIN_OBJECT_SIDE
+from arbridge.limits import MIN_OBJECT_SIDE
 from arbridge.state import Box
 
 _TO_BGR = {1: cv2.COLOR_GRAY2BGR, 4: cv2.COLOR_BGRA2BGR}
@@ -21,9 +22,7 @@ def as_frame(frame: np.ndarray) -> np.ndarray:
     channels = frame.shape[2] if frame.ndim == 3 else 1
     if frame.ndim not in (2, 3) or channels not in (1, 3, 4):
         raise InputError(f"a frame must be grey, BGR or BGRA (height × width × 1, 3 or 4), not of shape {frame.shape}")
-    height, width = frame.shape[:2]
-    if min(width, height) < MIN_FRAME_SIDE or max(width, height) > MAX_FRAME_SIDE:
-        raise InputError(f"a frame's sides must be {MIN_FRAME_SIDE} to {MAX_FRAME_SIDE} px, not {width}×{height}")
+    check_frame_size("the frame", frame.shape[1], frame.shape[0])
     frame = np.ascontiguousarray(frame)
     return frame if channels == 3 else cv2.cvtColor(frame, _TO_BGR[channels])
 

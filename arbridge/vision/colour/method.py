@@ -8,13 +8,13 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from arbridge.checks import as_number
 from arbridge.state import Box, Presence
 from arbridge.vision.colour.blobs import GROW, SEED, Blob, find_blobs
 from arbridge.vision.colour.model import SMOOTHING, ColourModel, count_views
 from arbridge.vision.colour.uv import count_cells, count_sides, uv_cells
 from arbridge.vision.method import Method
 from arbridge.vision.observation import Observation
-from arbridge.vision.options import check_option
 from arbridge.vision.reference import never_seen, now_lost, seen_as_taught
 from arbridge.vision.shrinking import shrunk
 from arbridge.vision.view import View
@@ -58,14 +58,12 @@ class ColourMethod(Method[ColourFollower]):
         min_area: int = MIN_AREA,
         smoothing: float = SMOOTHING,
     ) -> None:
-        check_option("gamma", gamma, 0, 1)
-        check_option("window", window, 1, 1000, whole=True)
-        check_option("seed", seed, 0, 1)
-        check_option("grow", grow, 0, seed)
-        check_option("min_area", min_area, 1, WORKING_SIDE**2, whole=True)
-        check_option("smoothing", smoothing, 0, 8)
-        self._gamma, self._window, self._smoothing = gamma, int(window), float(smoothing)
-        self._seed, self._grow, self._min_area = seed, grow, min_area
+        self._gamma = as_number("gamma", gamma, 0, 1)
+        self._window = int(as_number("window", window, 1, 1000, whole=True))
+        self._seed = as_number("seed", seed, 0, 1)
+        self._grow = as_number("grow", grow, 0, seed)
+        self._min_area = int(as_number("min_area", min_area, 1, WORKING_SIDE**2, whole=True))
+        self._smoothing = as_number("smoothing", smoothing, 0, 8)
 
     def study(self, frame: np.ndarray, box: Box, mask: np.ndarray) -> ColourFollower:
         counts = count_sides(uv_cells(shrunk(frame, WORKING_SIDE)), shrunk(mask, WORKING_SIDE) > 127)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from arbridge.checks import as_number
 from arbridge.errors import InputError
 from arbridge.state import Box, Presence, Rect
 from arbridge.vision.boxes import covering_rect
@@ -15,7 +16,6 @@ from arbridge.vision.mcd.distance import DIAMETER, STATISTICS
 from arbridge.vision.mcd.target import Maps, Place, Target
 from arbridge.vision.method import Method
 from arbridge.vision.observation import Observation
-from arbridge.vision.options import check_option
 from arbridge.vision.reference import never_seen, now_lost, seen_as_taught
 from arbridge.vision.shrinking import resampled
 from arbridge.vision.view import View
@@ -66,14 +66,13 @@ class McdMethod(Method[McdFollower]):
         sigma: float = 2.5,
         threshold: float = 0.002,
     ) -> None:
-        check_option("weight", weight, 0, 1)
-        check_option("diameter", diameter, 2, 9, whole=True)
-        check_option("sigma", sigma, 0.5, 20)
-        check_option("threshold", threshold, 0, 1)
+        self._weight = as_number("weight", weight, 0, 1)
+        self._diameter = int(as_number("diameter", diameter, 2, 9, whole=True))
+        self._sigma = as_number("sigma", sigma, 0.5, 20)
+        self._threshold = as_number("threshold", threshold, 0, 1)
         if statistic not in STATISTICS:
             raise InputError(f"statistic must be one of {', '.join(STATISTICS)}, not {statistic!r}")
-        self._weight, self._diameter, self._statistic = weight, int(diameter), statistic
-        self._sigma, self._threshold = float(sigma), threshold
+        self._statistic = statistic
 
     def study(self, frame: np.ndarray, box: Box, mask: np.ndarray) -> McdFollower:
         return self._follower(frame, box, mask, max(box[2:]) / max(mask.shape), seen_as_taught(box, mask))
