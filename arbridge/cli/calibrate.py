@@ -13,8 +13,8 @@ import typer
 
 from arbridge.cli.options import parse_resolution
 from arbridge.cli.output import say
-from arbridge.controller.lens import horizontal_fov
 from arbridge.errors import InputError
+from arbridge.lens import horizontal_fov
 
 if TYPE_CHECKING:
     import numpy as np
@@ -88,7 +88,7 @@ def _parse_board(text: str) -> Board:
 def _write_board(path: Path, board: Board) -> None:
     from PIL import Image
 
-    from arbridge.store.files import replacing
+    from arbridge.files import replacing
     from arbridge.vision.geometry.chessboard import DOTS_PER_INCH, draw_board
 
     if path.suffix.lower() not in (".pdf", ".png"):

@@ -83,8 +83,8 @@ def export(
     overwrite: Annotated[bool, typer.Option("--replace", help="Write over FILE if it exists.")] = False,
 ) -> None:
     """Write objects to one file, for a game to ship."""
+    from arbridge.files import replacing
     from arbridge.store import archive
-    from arbridge.store.files import replacing
 
     store = _store()
     chosen = [store.get(name) for name in dict.fromkeys(names or store.all())]

@@ -42,6 +42,7 @@ def track(
     """Follow objects through every frame of a clip."""
     boxes, sizes = parse_boxes(box), parse_sizes(size)
 
+    from arbridge.files import replacing
     from arbridge.pipeline.batch import Writer, track_all
     from arbridge.pipeline.lines import json_line
     from arbridge.pipeline.masks import folder_name, writing_masks
@@ -49,7 +50,6 @@ def track(
     from arbridge.preview.video import writing_video
     from arbridge.sources import open_source
     from arbridge.sources.stream import Stream
-    from arbridge.store.files import replacing
     from arbridge.store.objects import ObjectStore
 
     stored = [ObjectStore().get(name) for name in use or () if name not in boxes]

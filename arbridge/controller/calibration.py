@@ -8,8 +8,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from arbridge.controller.lens import Calibration, is_invertible
 from arbridge.errors import InputError
+from arbridge.lens import Calibration, is_invertible
 from arbridge.state import Lens
 
 MIN_VIEWS = 3

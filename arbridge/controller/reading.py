@@ -5,10 +5,10 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING, NamedTuple
 
+from arbridge.lens import magnification, ray
 from arbridge.quaternions import from_rotation_vector, to_tilt_and_roll
 from arbridge.state import Axes, Lens
 from arbridge.vision.geometry.measurement import Fit, Measurement
-from arbridge.vision.geometry.rays import magnification, ray
 
 if TYPE_CHECKING:
     from arbridge.vision.observation import Observation

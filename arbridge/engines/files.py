@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import hashlib
 import json
-import os
-import shutil
 from pathlib import Path
 
 from arbridge.errors import InputError
+from arbridge.files import replacing
 
 RECEIPT = ".arbridge-install.json"
 """The digest of each file as it was installed. Both engines ignore a name that starts with a dot."""
@@ -42,17 +41,8 @@ def copy_client(source: Path, target: Path, *, replace: bool) -> bool:
 
 
 def write_file(path: Path, data: bytes) -> None:
-    """Wholly or not at all, with the permissions that the file had or that any new file gets."""
-    target = path.resolve()
-    target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
-    try:
+    with replacing(path, private=False) as draft:
         draft.write_bytes(data)
-        if target.exists():
-            shutil.copymode(target, draft)
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def _digests(folder: Path) -> dict[str, str]:

@@ -12,10 +12,10 @@ from pathlib import Path, PurePath
 import cv2
 
 from arbridge.errors import InputError
+from arbridge.files import draft_folder
 from arbridge.limits import MAX_OBJECTS
 from arbridge.pipeline.mirror import mirrored_picture
 from arbridge.pipeline.step import Step
-from arbridge.store.files import draft_folder
 
 _PLAIN_NAME = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)$)[a-z0-9][a-z0-9_-]{0,39}")
 """The same on every file system: no capitals, which some confuse, and none of Windows' devices."""

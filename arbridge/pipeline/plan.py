@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from arbridge.controller.lens import Calibration, lens_from_fov
 from arbridge.errors import InputError
 from arbridge.ipc.commands import Teach
+from arbridge.lens import Calibration, lens_from_fov
 from arbridge.pipeline.replay import replay
 from arbridge.pipeline.step import Pipeline
 from arbridge.sources import Frame, Source

@@ -11,10 +11,10 @@ import cv2
 import numpy as np
 
 from arbridge.controller.controller import Controller
-from arbridge.controller.lens import resized
 from arbridge.controller.settings import Settings
 from arbridge.errors import InputError
 from arbridge.ipc.commands import Configure, Forget, Freeze, Recentre, Teach
+from arbridge.lens import resized
 from arbridge.limits import MAX_MASK_SIDE
 from arbridge.pipeline import mirror
 from arbridge.pipeline.tape import Tape, recall_entry, teach_entry

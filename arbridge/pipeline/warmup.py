@@ -9,8 +9,8 @@ import cv2
 import numpy as np
 from numba.core import event
 
-from arbridge.controller.lens import lens_from_fov
 from arbridge.ipc.commands import Teach
+from arbridge.lens import lens_from_fov
 from arbridge.pipeline.step import Pipeline
 from arbridge.sources import Frame
 from arbridge.state import Presence

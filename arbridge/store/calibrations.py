@@ -7,8 +7,8 @@ import json
 import logging
 from pathlib import Path
 
-from arbridge.controller.lens import Calibration
 from arbridge.home import home, write_private
+from arbridge.lens import Calibration
 
 VERSION = 1
 _MAX_BYTES = 64 * 1024

@@ -7,8 +7,8 @@ import numpy as np
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
+from arbridge.files import replacing
 from arbridge.sources.images import open_image
-from arbridge.store.files import replacing
 
 _SEAL = "arbridge proposal"
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)

@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from arbridge.controller.lens import lens_from_fov
 from arbridge.ipc.commands import Teach
+from arbridge.lens import lens_from_fov
 from arbridge.pipeline.step import Pipeline
 from arbridge.sources import open_source
 from arbridge.state import Axes, ObjectState, Presence

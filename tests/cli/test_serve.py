@@ -7,7 +7,7 @@ import numpy as np
 import psutil
 import pytest
 
-from arbridge.controller.lens import Calibration, lens_from_fov
+from arbridge.lens import Calibration, lens_from_fov
 from arbridge.sources.demo import Demo
 from arbridge.store import archive
 from arbridge.store.calibrations import save_calibration

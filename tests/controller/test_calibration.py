@@ -6,14 +6,13 @@ import cv2
 import numpy as np
 import pytest
 
-from arbridge.controller.lens import Calibration, horizontal_fov, lens_from_fov, resized
 from arbridge.errors import InputError
+from arbridge.lens import Calibration, horizontal_fov, lens_from_fov, ray, resized
 from arbridge.sources import Frame, Source
 from arbridge.sources.scene import Card, Pose, Renderer, Thing, turned
 from arbridge.state import Lens
 from arbridge.store.calibrations import load_calibration
 from arbridge.vision.geometry.chessboard import draw_board
-from arbridge.vision.geometry.rays import ray
 from tests.support.cli import assert_refused, call
 
 TRUE = Lens(640, 480, 560.0, 560.0, 330.0, 236.0)

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from arbridge.controller.controller import Controller
-from arbridge.controller.lens import resized
 from arbridge.controller.settings import Settings
 from arbridge.errors import InputError
+from arbridge.lens import resized
 from arbridge.quaternions import from_tilt_and_roll, to_rotation_vector
 from arbridge.sources.scene import Pose
 from arbridge.state import IDENTITY, ZERO, Axes, Presence

@@ -3,9 +3,9 @@ import math
 import numpy as np
 import pytest
 
-from arbridge.controller.lens import lens_from_fov
 from arbridge.errors import InputError
 from arbridge.ipc.commands import Teach
+from arbridge.lens import lens_from_fov
 from arbridge.pipeline.mirror import mirrored_state
 from arbridge.pipeline.step import Pipeline
 from arbridge.state import BUTTONS, Lens, ObjectState, Presence

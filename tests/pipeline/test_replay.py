@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from arbridge.controller.lens import lens_from_fov
 from arbridge.errors import InputError
 from arbridge.ipc.commands import Teach
+from arbridge.lens import lens_from_fov
 from arbridge.pipeline.replay import replay
 from arbridge.pipeline.serving import Serving
 from arbridge.pipeline.step import Pipeline

@@ -1,8 +1,8 @@
 import cv2
 import pytest
 
-from arbridge.controller.lens import lens_from_fov
 from arbridge.ipc.commands import Configure, Teach
+from arbridge.lens import lens_from_fov
 from arbridge.limits import MAX_MASK_SIDE
 from arbridge.pipeline.step import Pipeline
 from tests.support import clips

@@ -3,8 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from arbridge.controller.lens import lens_from_fov
 from arbridge.ipc.commands import Teach
+from arbridge.lens import lens_from_fov
 from arbridge.limits import MAX_OBJECTS
 from arbridge.pipeline.serving import Report
 from arbridge.pipeline.step import Pipeline

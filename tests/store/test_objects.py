@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import pytest
 
-from arbridge.controller.lens import Calibration, lens_from_fov
 from arbridge.errors import InputError
+from arbridge.lens import Calibration, lens_from_fov
 from arbridge.store import archive
 from arbridge.store.calibrations import load_calibration, save_calibration
 from arbridge.store.objects import ObjectStore, default_name

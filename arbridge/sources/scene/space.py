@@ -1,10 +1,11 @@
 """Where things are, and the pinhole that sees them."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
 
+from arbridge.lens import TYPICAL_FOV, lens_from_fov
+from arbridge.quaternions import from_rotation_vector, multiply
 from arbridge.state import IDENTITY, Lens, Quaternion, Vector
 
 
@@ -24,20 +25,13 @@ class Pose:
 
 def turned(*, yaw: float = 0.0, pitch: float = 0.0, roll: float = 0.0) -> Quaternion:
     """Roll about z, then pitch about x, then yaw about y, in radians by the right-hand rule."""
-    (sy, cy), (sp, cp), (sr, cr) = ((math.sin(angle / 2), math.cos(angle / 2)) for angle in (yaw, pitch, roll))
-    return (
-        cy * sp * cr + sy * cp * sr,
-        sy * cp * cr - cy * sp * sr,
-        cy * cp * sr - sy * sp * cr,
-        cy * cp * cr + sy * sp * sr,
-    )
+    about_y, about_x, about_z = map(from_rotation_vector, ((0, yaw, 0), (pitch, 0, 0), (0, 0, roll)))
+    return multiply(about_y, multiply(about_x, about_z))
 
 
-def lens_of(size: tuple[int, int], fov: float = 65.0) -> Lens:
+def lens_of(size: tuple[int, int], fov: float = TYPICAL_FOV) -> Lens:
     """A centred pinhole whose horizontal field of view is `fov` degrees."""
-    width, height = size
-    focal = width / 2 / math.tan(math.radians(fov) / 2)
-    return Lens(width, height, focal, focal, width / 2, height / 2)
+    return lens_from_fov(*size, fov)
 
 
 def image_from_space(lens: Lens) -> np.ndarray:

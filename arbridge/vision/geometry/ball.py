@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from arbridge.lens import ray
 from arbridge.state import Lens
 from arbridge.vision.geometry.measurement import Evidence, Fit
-from arbridge.vision.geometry.rays import ray
 from arbridge.vision.geometry.rim import CANDIDATES, SPOKES, find_edges, fit_cone
 from arbridge.vision.observation import Observation
 

@@ -7,8 +7,8 @@ import math
 import cv2
 import numpy as np
 
+from arbridge.lens import ray
 from arbridge.state import Lens, Vector
-from arbridge.vision.geometry.rays import ray
 
 _EYE = np.eye(3)
 _MAX_STRAIN = 0.03

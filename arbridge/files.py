@@ -1,8 +1,9 @@
-"""A file that the user named is written wholly or not at all, and only its owner can read it."""
+"""A file that the user named is written wholly or not at all."""
 
 from __future__ import annotations
 
 import os
+import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -31,8 +32,11 @@ def draft_folder(parent: Path, destination: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """An empty file to fill, with `path`'s suffix. It takes `path`'s place if, and only if, the block succeeds."""
+def replacing(path: Path, *, private: bool = True) -> Iterator[Path]:
+    """An empty file to fill, with `path`'s suffix. It takes `path`'s place if, and only if, the block succeeds.
+
+    Only its owner can read a `private` file. Any other keeps the permissions that `path` had, or gets the usual ones.
+    """
     target = Path(os.path.realpath(path))  # write through a link, as `open` would
     if target.exists() and not target.is_file():
         raise InputError(f"cannot write {path}: it is {'a folder' if target.is_dir() else 'not an ordinary file'}")
@@ -40,9 +44,12 @@ def replacing(path: Path) -> Iterator[Path]:
         raise InputError(f"cannot write {path}: it is read-only")
     with draft_folder(target.parent, path) as drafts:
         draft = drafts / f"draft{path.suffix}"
-        draft.touch(0o600)
+        draft.touch()
         yield draft
         with draft.open("r+b") as file:
             os.fsync(file.fileno())
-        draft.chmod(0o600)  # a library may have made the file anew
+        if private:
+            draft.chmod(0o600)
+        elif target.exists():
+            shutil.copymode(target, draft)
         draft.replace(target)

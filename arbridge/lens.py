@@ -1,28 +1,26 @@
-"""The camera's intrinsics: assumed, or calibrated, and at any resolution."""
+"""The camera's intrinsics: assumed or calibrated, at any resolution, and from pixels to directions."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
+from typing import Any
 
 from arbridge.checks import as_number
 from arbridge.errors import InputError
 from arbridge.limits import MAX_FRAME_SIDE, MIN_FRAME_SIDE
 from arbridge.state import Lens
-from arbridge.vision.geometry.rays import magnification, ray
 
 TYPICAL_FOV = 65.0
 """Degrees across the longer side of a webcam's picture."""
-
-
-def as_fov(fov: object) -> float:
-    return as_number("the field of view", fov, 1, 170, "degrees")
+_UNDISTORT_STEPS = 5
 
 
 def lens_from_fov(width: int, height: int, fov: float | None = None) -> Lens:
     """An ideal lens with a horizontal field of view of `fov` degrees, or else a typical webcam's."""
-    side, degrees = (max(width, height), TYPICAL_FOV) if fov is None else (width, as_fov(fov))
+    side = max(width, height) if fov is None else width
+    degrees = TYPICAL_FOV if fov is None else as_number("the field of view", fov, 1, 170, "degrees")
     focal = side / 2 / math.tan(math.radians(degrees) / 2)
     return Lens(width, height, focal, focal, width / 2, height / 2)
 
@@ -37,6 +35,23 @@ def resized(lens: Lens, width: int, height: int) -> Lens:
     scale = max(width / lens.width, height / lens.height)
     cx, cy = width / 2 + (lens.cx - lens.width / 2) * scale, height / 2 + (lens.cy - lens.height / 2) * scale
     return replace(lens, width=width, height=height, fx=lens.fx * scale, fy=lens.fy * scale, cx=cx, cy=cy)
+
+
+def magnification(lens: Lens, r2: Any) -> tuple[Any, Any]:
+    """What distortion does to small lengths, round the middle and away from it, at a squared radius in ray units."""
+    return 1 + r2 * (lens.k1 + r2 * lens.k2), 1 + r2 * (3 * lens.k1 + 5 * r2 * lens.k2)
+
+
+def ray(lens: Lens, x: Any, y: Any) -> tuple[Any, Any]:
+    """Metres right and up, per metre of depth, of what the pixel shows. Takes floats or arrays."""
+    right, up = (x - lens.cx) / lens.fx, (lens.cy - y) / lens.fy
+    if not (lens.k1 or lens.k2):
+        return right, up
+    distorted, shrink = right * right + up * up, 1.0
+    for _ in range(_UNDISTORT_STEPS):  # Newton's method on the radius
+        sideways, outwards = magnification(lens, distorted * shrink * shrink)
+        shrink -= (shrink * sideways - 1) / outwards
+    return right * shrink, up * shrink
 
 
 def is_invertible(lens: Lens) -> bool:
