@@ -32,10 +32,14 @@ _LIBRARY_SETTINGS = {
     "OPENBLAS_NUM_THREADS": "1",
     "OPENCV_FOR_THREADS_NUM": "1",
     "OPENCV_LOG_LEVEL": "OFF",
-    "OPENCV_FFMPEG_LOGLEVEL": "-8",
 }
 _URL_TAIL = re.compile(r"(?<=://).*")
 """A usage error repeats what was typed, and a URL may hold a password."""
+_MISSING_LIBRARY = re.compile(r"(lib\S+): cannot open shared object file")
+_LIBRARY_ADVICE = (
+    "OpenCV needs a desktop's libraries (on Debian and Ubuntu: apt install libgl1 libglib2.0-0); "
+    "or, for no preview, replace opencv-python with opencv-python-headless"
+)
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, context_settings={"max_content_width": 110})
 
@@ -95,6 +99,8 @@ def _run(arguments: Sequence[str] | None, until_exit: ExitStack) -> int:
     except OSError as error:
         return _fail(f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error))
     except Exception as error:
+        if isinstance(error, ImportError) and (library := _MISSING_LIBRARY.match(str(error))):
+            return _fail(f"{library[1]} is missing: {_LIBRARY_ADVICE}")
         report("error", f"arbridge crashed ({type(error).__name__})")  # a library's own words may hold a URL
         raise
 

@@ -1,9 +1,8 @@
-"""``arbridge calibrate``"""
+"""`arbridge calibrate`: measure a lens with a chessboard."""
 
 from __future__ import annotations
 
 import json
-import re
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
@@ -11,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arbridge.cli.options import parse_resolution
+from arbridge.cli.options import parse_pair, parse_resolution
 from arbridge.cli.output import say
 from arbridge.errors import InputError
 from arbridge.lens import horizontal_fov
@@ -79,10 +78,10 @@ def calibrate(
 
 
 def _parse_board(text: str) -> Board:
-    counts = re.fullmatch(r"(\d{1,4})[xX×](\d{1,4})", text.strip())
-    if not (counts and int(counts[1]) in _CORNERS and int(counts[2]) in _CORNERS):
+    counts = parse_pair(text)
+    if not (counts and all(count in _CORNERS for count in counts)):
         raise InputError(f"--board takes two counts of inner corners from 3 to 50, such as 9x6, not {text!r:.40}")
-    return int(counts[1]), int(counts[2])
+    return counts
 
 
 def _write_board(path: Path, board: Board) -> None:

@@ -1,4 +1,4 @@
-"""``arbridge cameras``"""
+"""`arbridge cameras`: list what is plugged in."""
 
 import json
 from typing import Annotated

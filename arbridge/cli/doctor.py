@@ -1,4 +1,4 @@
-"""``arbridge doctor``: try each thing that `serve` needs, and say what to do about those that fall short."""
+"""`arbridge doctor`: try each thing that `serve` needs, and say what to do about those that fall short."""
 
 from __future__ import annotations
 

@@ -21,7 +21,7 @@ class _NotCached(BaseException):
 
 def compile_kernels(method: Method = None) -> None:
     """Compile the kernels now, as the first run otherwise does."""
-    from arbridge.pipeline.plan import DEFAULT_METHOD
+    from arbridge.vision.tracker import DEFAULT_METHOD
 
     with announcing_compilation():
         _warm_up(method or DEFAULT_METHOD)

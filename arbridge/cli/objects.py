@@ -1,4 +1,4 @@
-"""`arbridge objects`: look after what was taught by hand."""
+"""`arbridge objects`: look after the stored objects."""
 
 from __future__ import annotations
 

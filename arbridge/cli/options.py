@@ -1,4 +1,4 @@
-"""The options that `serve` and `track` share, and how their text is read."""
+"""The options that several commands share, and how their text is read."""
 
 from __future__ import annotations
 
@@ -43,9 +43,15 @@ def parse_sizes(texts: Sequence[str] | None) -> dict[str, float]:
 def parse_resolution(text: str | None) -> tuple[int, int] | None:
     if text is None:
         return None
-    if not (sides := re.fullmatch(r"(\d{1,9})[xX×](\d{1,9})", text)):
+    if not (sides := parse_pair(text)):
         raise InputError(f"--resolution takes WxH, such as 1280x720, not {text!r:.40}")
-    return int(sides[1]), int(sides[2])
+    return sides
+
+
+def parse_pair(text: str) -> tuple[int, int] | None:
+    """The two numbers of a text such as 9x6."""
+    found = re.fullmatch(r"(\d{1,9})[xX×](\d{1,9})", text.strip())
+    return (int(found[1]), int(found[2])) if found else None
 
 
 def _named_numbers(option: str, form: str, texts: Sequence[str] | None) -> dict[str, list[float]]:

@@ -19,8 +19,7 @@ from arbridge.state import Box, Lens
 from arbridge.store.archive import StoredObject
 from arbridge.store.calibrations import load_calibration
 from arbridge.vision.checks import as_box
-
-DEFAULT_METHOD = "fused"
+from arbridge.vision.tracker import DEFAULT_METHOD
 
 _log = logging.getLogger(__name__)
 

@@ -19,7 +19,7 @@ from arbridge.pipeline.plan import Plan, recording_header
 from arbridge.pipeline.process import give_back_memory
 from arbridge.pipeline.step import Pipeline, Step
 from arbridge.pipeline.tape import Tape
-from arbridge.sources import Feed, Frame, Recorder, Status
+from arbridge.sources import Feed, Frame, Recorder
 from arbridge.sources.feed import Playback
 from arbridge.state import Snapshot, SourceStatus
 
@@ -131,11 +131,11 @@ class Serving:
 
     def _run(self, feed: Feed) -> None:
         last: Frame | None = None
-        while not self._stopping.is_set() and feed.status != Status.ENDED:
+        while not self._stopping.is_set() and feed.status != SourceStatus.ENDED:
             frame = feed.read(_IDLE_SECONDS)
             if frame is not None:
                 last = self._serve(frame, last or frame, played=isinstance(feed, Playback))
-            elif feed.status == Status.LOST:
+            elif feed.status == SourceStatus.WAITING:
                 self.desk.before_step(None)
                 self._go_blind(SourceStatus.WAITING, feed.problem)
             elif last:

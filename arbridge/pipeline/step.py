@@ -19,7 +19,7 @@ from arbridge.limits import MAX_MASK_SIDE
 from arbridge.pipeline import mirror
 from arbridge.pipeline.tape import Tape, recall_entry, teach_entry
 from arbridge.sources import Frame
-from arbridge.state import Lens, Mask, ObjectState, Presence, Snapshot
+from arbridge.state import Lens, Mask, ObjectState, Snapshot
 from arbridge.vision.checks import as_box, as_point
 from arbridge.vision.geometry.measurer import Measurer
 from arbridge.vision.observation import Observation
@@ -84,7 +84,7 @@ class Pipeline:
         """A step for when the source has gone: every object is lost and every button released."""
         if self.tape:
             self.tape.note_blindness()
-        unseen = {name: _unseen(prop.lesson.follower.seen) for name, prop in self.props.items()}
+        unseen = {name: prop.lesson.follower.seen.as_lost() for name, prop in self.props.items()}
         return self._control(replace(self._frame, captured=time.perf_counter()), unseen)
 
     def as_seen(self, teach: Teach, frame: Frame) -> Teach:
@@ -96,7 +96,6 @@ class Pipeline:
 
     def study(self, frame: Frame, teach: Teach) -> Prop:
         """Learn the object that `teach` marks in `frame`. Nothing changes until it is adopted."""
-        cv2.setRNGSeed(0)  # GrabCut draws from the thread's generator, and a replay must give the same mask
         lesson = self._tracker.study(frame.pixels, box=teach.box, point=teach.point, ring=teach.ring)
         prop = Prop(lesson, Measurer(lesson.views), Controller(teach.size), frame.time)
         self._measure(prop, frame, lesson.follower.seen, self._lens_for(frame))  # this fixes its size and rest point
@@ -192,10 +191,6 @@ class Pipeline:
             objects = {name: mirror.mirrored_state(state, lens.width) for name, state in objects.items()}
             lens = mirror.mirrored_lens(lens)
         return Step(frame, Snapshot(frame.captured, lens, objects, self.mirrored, not self._tracker.learning), seen)
-
-
-def _unseen(last: Observation) -> Observation:
-    return Observation(Presence.LOST, last.box, 0.0, last.frame_size, last.span, last.angle)
 
 
 def _mask_to_send(seen: Observation) -> Mask:

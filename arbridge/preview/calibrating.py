@@ -10,7 +10,8 @@ import numpy as np
 from arbridge.controller.calibration import distance_between
 from arbridge.preview import paint, prompts
 from arbridge.preview.display import is_visible
-from arbridge.sources import Feed, Status
+from arbridge.sources import Feed
+from arbridge.state import SourceStatus
 from arbridge.vision.geometry.chessboard import Board, find_corners
 
 WANTED = 15
@@ -30,7 +31,7 @@ def collect(feed: Feed, board: Board, say: Callable[[str], None], *, window: boo
     if window:
         cv2.namedWindow(_TITLE, cv2.WINDOW_AUTOSIZE | cv2.WINDOW_GUI_NORMAL)
     try:
-        while len(views) < WANTED and feed.status != Status.ENDED:
+        while len(views) < WANTED and feed.status != SourceStatus.ENDED:
             if frame := feed.read(timeout=0.1):
                 corners, side = find_corners(frame.pixels, board, thorough=False), max(frame.pixels.shape)
                 still = corners is not None and last is not None and distance_between(corners, last) < _STILL * side

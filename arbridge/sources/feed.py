@@ -5,20 +5,13 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from enum import StrEnum
 from typing import Self
 
 from arbridge.sources.frame import Frame
+from arbridge.state import SourceStatus
 
 _JOIN_SECONDS = 1.5
 _CATCH_UP_SECONDS = 0.1
-
-
-class Status(StrEnum):
-    LIVE = "live"
-    LOST = "lost"
-    """The camera or stream has gone, and is being looked for."""
-    ENDED = "ended"
 
 
 class Feed(ABC):
@@ -26,7 +19,7 @@ class Feed(ABC):
 
     def __init__(self) -> None:
         self.problem = ""
-        """While lost: why, in one line."""
+        """While waiting for the source: why, in one line."""
         self.dropped = 0
         """Frames that a newer one replaced before they were read."""
         self._changed = threading.Condition()
@@ -40,12 +33,12 @@ class Feed(ABC):
         self._thread.start()
 
     @property
-    def status(self) -> Status:
+    def status(self) -> SourceStatus:
         """`ENDED` only once the last frame, or the error that came in its place, has been read."""
         with self._changed:
             if self._finished and self._newest is None and self._error is None:
-                return Status.ENDED
-            return Status.LOST if self.problem else Status.LIVE
+                return SourceStatus.ENDED
+            return SourceStatus.WAITING if self.problem else SourceStatus.OK
 
     def read(self, timeout: float) -> Frame | None:
         """The newest frame not yet returned, or None if none comes in `timeout` seconds: `status` says why."""

@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 
 from arbridge.errors import InputError
-from arbridge.sources.feed import Status
 from arbridge.sources.source import Source
+from arbridge.state import SourceStatus
 
 SETTLING = 1.0
 """Seconds left for automatic exposure before anything is measured."""
@@ -34,7 +34,7 @@ def examine(source: Source) -> Health:
         began = time.perf_counter()
         while first is None or last is None or last.time - first.time < WATCHING:
             frame = feed.read(timeout=0.1)
-            if feed.status != Status.LIVE:
+            if feed.status != SourceStatus.OK:
                 raise InputError(feed.problem or f"{source.name} has ended")
             if frame is not None and frame.captured - began >= SETTLING:
                 first, last = first or frame, frame

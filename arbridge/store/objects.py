@@ -1,4 +1,4 @@
-"""The folder of objects that were taught by hand."""
+"""The folder of objects that are remembered between runs."""
 
 from __future__ import annotations
 

@@ -60,6 +60,10 @@ class Observation:
         stretched = cv2.resize(self.matte, self.mask_rect[2:], interpolation=cv2.INTER_LINEAR)
         return cv2.threshold(stretched, 127, 255, cv2.THRESH_BINARY, dst=stretched)[1]
 
+    def as_lost(self, frame_size: tuple[int, int] | None = None) -> Observation:
+        """The object once it has gone from here, in a later frame that may be of another size."""
+        return Observation(Presence.LOST, self.box, 0.0, frame_size or self.frame_size, self.span, self.angle)
+
     def full_mask(self) -> np.ndarray:
         """`mask`, the size of the frame."""
         full = np.zeros(self.frame_size[::-1], np.uint8)

@@ -1,4 +1,4 @@
-"""The observations that the two papers' methods report when they have not just found the object."""
+"""The observations that the two papers' methods report before their first step."""
 
 import cv2
 import numpy as np
@@ -18,7 +18,3 @@ def seen_as_taught(box: Box, mask: np.ndarray) -> Observation:
 def never_seen() -> Observation:
     """A recalled object before its first frame."""
     return Observation(Presence.LOST, (0.0, 0.0, 0.0, 0.0), 0.0, (0, 0), 0.0)
-
-
-def now_lost(last: Observation, frame_size: tuple[int, int]) -> Observation:
-    return Observation(Presence.LOST, last.box, 0.0, frame_size, last.span)

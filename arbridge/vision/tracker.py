@@ -17,6 +17,7 @@ from arbridge.vision.observation import Observation
 from arbridge.vision.teaching.selection import select
 from arbridge.vision.view import View
 
+DEFAULT_METHOD = "fused"
 METHODS = {
     "fused": ("arbridge.vision.fused.method", "FusedMethod"),
     "colour": ("arbridge.vision.colour.method", "ColourMethod"),
@@ -50,7 +51,7 @@ class Tracker:
         Set it to False to freeze every object's model as it is.
     """
 
-    def __init__(self, method: str = "fused", **options: object) -> None:
+    def __init__(self, method: str = DEFAULT_METHOD, **options: object) -> None:
         if method not in METHODS:
             raise InputError(f"method must be one of {', '.join(METHODS)}, not {method!r}")
         module, name = METHODS[method]

@@ -1,3 +1,4 @@
+import os
 import re
 import subprocess
 import sys
@@ -7,7 +8,7 @@ import pytest
 import typer
 
 from arbridge.cli import app
-from tests.support.cli import assert_refused, call
+from tests.support.cli import assert_refused, call, run
 
 COMMANDS = typer.main.get_command(app).commands
 
@@ -52,3 +53,10 @@ def test_the_manual_lists_exactly_the_options_that_there_are(command):
         flag for cell in re.findall(r"^\| (`--.*?) \|", table, re.M) for flag in re.findall(r"--[\w-]+", cell)
     }
     assert documented == set(re.findall(r"(?:^  |/ )(--[\w-]+)", call(command, "--help").stdout, re.M)) - {"--help"}
+
+
+def test_a_machine_without_a_desktops_libraries_is_told_what_to_install(tmp_path):
+    (tmp_path / "cv2.py").write_text("raise ImportError('libGL.so.1: cannot open shared object file: No such file')")
+    paths = os.pathsep.join([str(tmp_path), *sys.path])
+    result = run("serve", "--demo", "--port", 0, env=os.environ | {"PYTHONPATH": paths})
+    assert_refused(result, "libGL.so.1", "libgl1", "opencv-python-headless")

@@ -3,7 +3,7 @@ import time
 import cv2
 import numpy as np
 
-from arbridge.sources import Status
+from arbridge.state import SourceStatus
 
 SIZE = (64, 48)
 
@@ -33,7 +33,7 @@ def write_image(path, picture):
 
 def drain(feed):
     frames = []
-    while feed.status != Status.ENDED:
+    while feed.status != SourceStatus.ENDED:
         if frame := feed.read(timeout=30):
             frames.append(frame)
     return frames

@@ -5,8 +5,9 @@ import cv2
 import pytest
 
 from arbridge.errors import InputError
-from arbridge.sources import CameraMode, Status, open_source
+from arbridge.sources import CameraMode, open_source
 from arbridge.sources.devices import list_cameras
+from arbridge.state import SourceStatus
 from tests.sources.helpers import rising, wait_for
 from tests.support.cameras import MJPG, FakeCamera
 
@@ -183,7 +184,7 @@ def test_an_unplugged_camera_is_lost_and_then_found_under_another_index(plug_in,
     with open_source(camera=0, mode=CameraMode((640, 480), exposure=8)) as source, source.feed() as feed:
         frames = [feed.read(timeout=30)]
         rig.unplug(camera, fault)
-        wait_for(lambda: feed.status == Status.LOST)
+        wait_for(lambda: feed.status == SourceStatus.WAITING)
         rig.cameras.append(FakeCamera("Another camera", 0))
         wait_for(lambda: feed.problem == "Webcam C920 is unplugged")
         feed.read(timeout=0)
@@ -192,7 +193,7 @@ def test_an_unplugged_camera_is_lost_and_then_found_under_another_index(plug_in,
         frames.append(feed.read(timeout=30))
         assert frames[-1].pixels[1, 0, 2] == 5
         assert not returned.automatic
-        wait_for(lambda: feed.status == Status.LIVE)
+        wait_for(lambda: feed.status == SourceStatus.OK)
         rig.unblock.set()
     assert rising([frame.time for frame in frames]) and rising([frame.index for frame in frames])
     wait_for(lambda: returned.captures == camera.captures == 0)

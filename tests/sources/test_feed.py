@@ -4,7 +4,8 @@ import time
 import pytest
 
 from arbridge.errors import InputError
-from arbridge.sources import Status, open_source
+from arbridge.sources import open_source
+from arbridge.state import SourceStatus
 from tests.sources.helpers import drain, number_of, numbered, rising, wait_for, write_image, write_video
 
 
@@ -28,7 +29,7 @@ def test_the_clip_waits_while_its_first_frame_is_in_use(source):
         asked = time.perf_counter()
         first = feed.read(timeout=30)
         time.sleep(0.3)
-        assert (first.index, feed.dropped, feed.status) == (0, 0, Status.LIVE)
+        assert (first.index, feed.dropped, feed.status) == (0, 0, SourceStatus.OK)
         assert first.captured >= asked
 
 
@@ -57,7 +58,7 @@ def test_an_error_reaches_the_reader_after_the_good_frames(tmp_path):
         assert feed.read(timeout=30).index == 0
         with pytest.raises(InputError, match=r"2\.png"):
             feed.read(timeout=30)
-        assert feed.status == Status.ENDED
+        assert feed.status == SourceStatus.ENDED
 
 
 @pytest.mark.parametrize("reads", [0, 1, 3])

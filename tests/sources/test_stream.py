@@ -14,8 +14,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from arbridge.errors import InputError
-from arbridge.sources import Status, open_source
+from arbridge.sources import open_source
 from arbridge.sources.stream import without_secrets
+from arbridge.state import SourceStatus
 from tests.sources.helpers import SIZE, drain, numbered, wait_for, write_video
 
 PASSWORD = "hunter2"
@@ -64,7 +65,7 @@ def test_a_dropped_stream_is_lost_and_picked_up_again(server, impatient, capfd, 
         before = feed.read(timeout=30)
         server.up = False
         wait_for(lambda: "cannot get video" in feed.problem)
-        assert feed.status == Status.LOST
+        assert feed.status == SourceStatus.WAITING
         problem = feed.problem
         feed.read(timeout=0)
         server.up = True

@@ -15,7 +15,7 @@ from arbridge.vision.colour.model import SMOOTHING, ColourModel, count_views
 from arbridge.vision.colour.uv import count_cells, count_sides, uv_cells
 from arbridge.vision.method import Method
 from arbridge.vision.observation import Observation
-from arbridge.vision.reference import never_seen, now_lost, seen_as_taught
+from arbridge.vision.reference import never_seen, seen_as_taught
 from arbridge.vision.shrinking import shrunk
 from arbridge.vision.view import View
 
@@ -82,7 +82,7 @@ class ColourMethod(Method[ColourFollower]):
             probability = follower.model.table.take(cells)
             blobs = find_blobs(probability, seed=self._seed, grow=self._grow, min_area=self._min_area)
             if not blobs:
-                follower.seen = now_lost(follower.seen, size)
+                follower.seen = follower.seen.as_lost(size)
                 continue
             follower.seen = _observe(blobs[0], probability, size, follower.span_per_root_area)
             if learn:

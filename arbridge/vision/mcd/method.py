@@ -16,7 +16,7 @@ from arbridge.vision.mcd.distance import DIAMETER, STATISTICS
 from arbridge.vision.mcd.target import Maps, Place, Target
 from arbridge.vision.method import Method
 from arbridge.vision.observation import Observation
-from arbridge.vision.reference import never_seen, now_lost, seen_as_taught
+from arbridge.vision.reference import never_seen, seen_as_taught
 from arbridge.vision.shrinking import resampled
 from arbridge.vision.view import View
 
@@ -117,7 +117,7 @@ class McdMethod(Method[McdFollower]):
         place = target.search(maps, start, self._threshold)
         likeness = float(target.likeness(maps.cut(place, target.size))[0, 0])
         if likeness < (_LOST_BELOW if following else _FOUND_ABOVE):
-            return now_lost(last, size)
+            return last.as_lost(size)
         across, down = region[2] / maps.shape.shape[1], region[3] / maps.shape.shape[0]
         w, h = (side * span / max(target.size) for side in target.size)
         box = region[0] + place[0] * across, region[1] + place[1] * down, w, h
