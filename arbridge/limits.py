@@ -21,6 +21,8 @@ MAX_COMMAND_RATE = 50
 """A second, for each client; as many may come at once."""
 MAX_BULK_RATE = 256 * 1024
 """Bytes a second, for each client, in messages of more than 1 KiB."""
+MAX_WAITING_COMMANDS = 2 * MAX_OBJECTS
+MAX_SETTINGS = 32
 MAX_ALIGN_PAIRS = 256
 MAX_COUNTDOWN = 60
 MAX_MASK_SIDE = 256
@@ -31,6 +33,7 @@ MAX_STORED_OBJECTS = 500
 MAX_VIEWS = 64
 """Of one stored object."""
 MAX_TRAINING_IMAGES = 5000
+MAX_CALIBRATION_IMAGES = 1000
 MAX_OBJECT_FILE_BYTES = 64 * 1024 * 1024
 """Packed, and unpacked."""
 

@@ -32,7 +32,7 @@ def build(beside: Path) -> Path:
     target = (beside / "Contents" / "Resources" if beside.suffix == ".app" else beside).absolute() / FOLDER
     if target.exists() and any(target.iterdir()) and not (target / _LIBRARIES / SHIPPED).is_dir():
         raise InputError(f"{target} holds something other than a bundled server")
-    target.mkdir(parents=True, exist_ok=True)
+    target.parent.mkdir(parents=True, exist_ok=True)
     # On the target's disk, so that it can be moved in at once; engines skip a name that starts with a dot.
     with tempfile.TemporaryDirectory(prefix=".arbridge-", dir=target.parent) as temporary:
         work = Path(temporary)
@@ -43,6 +43,7 @@ def build(beside: Path) -> Path:
         for warning in write_licences(json.loads((work / "origins.json").read_bytes()), work / FOLDER / "licences"):
             _log.warning("%s", warning)
         (work / FOLDER / ".gdignore").touch()
+        target.mkdir(exist_ok=True)
         for part in list((work / FOLDER).iterdir()):  # what the user keeps beside the program stays
             if (old := target / part.name).exists():
                 old.rename(work / f"old-{part.name}")

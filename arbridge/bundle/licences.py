@@ -51,12 +51,15 @@ def write_licences(origins: Iterable[str], folder: Path) -> list[str]:
 
 def _components(files: set[Path]) -> Iterator[Component]:
     package = Path(arbridge.__file__).resolve().parent
+    names = {file.name for file in files}
     for distribution in metadata.distributions():
-        owned = {Path(str(file.locate())).resolve() for file in distribution.files or ()}
+        listed = distribution.files or ()
+        owned = {Path(str(file.locate())).resolve() for file in listed if file.name in names}
         # PyInstaller's loader is in the executable.
         if owned & files or distribution.name.lower() == "pyinstaller":
             files = files - owned
-            texts = [path for path in owned if path.is_file() and _is_licence(path)]
+            paths = (Path(str(file.locate())) for file in listed)
+            texts = [path for path in paths if _is_licence(path) and path.is_file()]
             yield Component(distribution.name, distribution.version, sorted(texts))
     if any(file.is_relative_to(package) for file in files):  # a checkout, which no distribution lists
         yield Component("arbridge", arbridge.__version__, [package.parent / "LICENSE"])

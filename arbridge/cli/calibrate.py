@@ -14,6 +14,7 @@ from arbridge.cli.options import parse_pair, parse_resolution
 from arbridge.cli.output import say
 from arbridge.errors import InputError
 from arbridge.lens import horizontal_fov
+from arbridge.limits import MAX_CALIBRATION_IMAGES
 
 if TYPE_CHECKING:
     import numpy as np
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
 
     _Views = tuple[dict[str, np.ndarray], tuple[int, int]]
 
-_MAX_IMAGES = 1000
 _CORNERS = range(3, 51)
 
 
@@ -104,8 +104,8 @@ def _from_files(paths: list[Path], board: Board, skip: Callable[[str, str], None
     from arbridge.vision.geometry.chessboard import find_corners
 
     files = list(dict.fromkeys(file for path in paths for file in (list_images(path) if path.is_dir() else [path])))
-    if not 0 < len(files) <= _MAX_IMAGES:
-        raise InputError(f"calibration takes 1 to {_MAX_IMAGES} pictures, and found {len(files)}")
+    if not 0 < len(files) <= MAX_CALIBRATION_IMAGES:
+        raise InputError(f"calibration takes 1 to {MAX_CALIBRATION_IMAGES} pictures, and found {len(files)}")
     found = {}
     for file in files:
         try:

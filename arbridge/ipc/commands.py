@@ -8,12 +8,11 @@ from typing import Any, get_args
 
 from arbridge.errors import InputError
 from arbridge.ipc.protocol import Message
-from arbridge.limits import MAX_ALIGN_PAIRS, MAX_COUNTDOWN, MAX_OBJECTS
+from arbridge.limits import MAX_ALIGN_PAIRS, MAX_COUNTDOWN, MAX_OBJECTS, MAX_SETTINGS
 from arbridge.names import as_name
 from arbridge.state import Box, Vector
 
 _LARGEST = 1e9
-_MAX_SETTINGS = 32
 
 
 @dataclass(frozen=True, slots=True)
@@ -142,8 +141,8 @@ def _flag(value: object) -> bool:
 
 
 def _settings(value: object) -> dict[str, float]:
-    if not isinstance(value, dict) or len(value) > _MAX_SETTINGS:
-        raise InputError(f"settings must be a map of at most {_MAX_SETTINGS} numbers")
+    if not isinstance(value, dict) or len(value) > MAX_SETTINGS:
+        raise InputError(f"settings must be a map of at most {MAX_SETTINGS} numbers")
     return {as_name(key): _number(number, f"the setting {key!r}") for key, number in value.items()}
 
 

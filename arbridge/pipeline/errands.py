@@ -10,10 +10,9 @@ from typing import TypeVar
 
 from arbridge.errors import ArbridgeError
 from arbridge.ipc.server import Request
-from arbridge.limits import MAX_OBJECTS
+from arbridge.limits import MAX_WAITING_COMMANDS
 
 _T = TypeVar("_T")
-_MOST_WAITING = 2 * MAX_OBJECTS
 
 _log = logging.getLogger(__name__)
 
@@ -29,8 +28,8 @@ class Errands:
 
     def check_room(self) -> None:
         """Refuse new work if too much is waiting, since each piece may hold a frame."""
-        if len(self._waiting) >= _MOST_WAITING:
-            raise ArbridgeError(f"{_MOST_WAITING} commands are still being carried out: wait for their replies")
+        if len(self._waiting) >= MAX_WAITING_COMMANDS:
+            raise ArbridgeError(f"{MAX_WAITING_COMMANDS} commands are still being carried out: wait for their replies")
 
     def aside(self, request: Request, work: Callable[[], _T], then: Callable[[_T], object] | None = None) -> None:
         """Do `work` on the worker's thread, after any that came before, and pass its result to `then` before a step."""

@@ -17,6 +17,7 @@ from PIL import Image, ImageOps
 
 from arbridge.checks import check_frame_size
 from arbridge.errors import InputError
+from arbridge.limits import MAX_FRAME_SIDE
 from arbridge.sources.frame import Frame, fitted
 from arbridge.sources.source import Source
 
@@ -59,7 +60,7 @@ def _load(file: IO[bytes], name: str, formats: Sequence[str]) -> Image.Image:
     except InputError:
         raise
     except Image.DecompressionBombError:
-        raise InputError(f"{name} is too large to be a frame") from None
+        raise InputError(f"{name} is too large: a frame's sides may be at most {MAX_FRAME_SIDE} px") from None
     except Exception:  # each of Pillow's decoders has its own ways to fail
         raise InputError(f"{name} is damaged, cut short or not a picture") from None
     return image

@@ -20,10 +20,10 @@ PATIENCE = 120
 class RunningServer:
     """`port` and `endpoint` say where it listens; `environment` is what a client's process needs to reach it."""
 
-    def __init__(self, *arguments, port=0, preview=False, env=None, cwd=None):
+    def __init__(self, *arguments, port=0, preview=False, env=None, cwd=None, command=COMMAND):
         self._log = Path(tempfile.mkdtemp(), "output")
         weakref.finalize(self, shutil.rmtree, self._log.parent, ignore_errors=True)
-        command = [*COMMAND, "serve", *map(str, arguments), "--port", str(port), *["--no-preview"] * (not preview)]
+        command = [*command, "serve", *map(str, arguments), "--port", str(port), *["--no-preview"] * (not preview)]
         with self._log.open("ab") as log:
             self.process = subprocess.Popen(command, stdout=log, stderr=log, env=env, cwd=cwd)
         try:
