@@ -8,7 +8,8 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-DOCS = Path(__file__).resolve().parents[1] / "docs"
+ROOT = Path(__file__).resolve().parents[1]
+DOCS = ROOT / "docs"
 
 
 def parser(description: str | None, *, data: bool = False) -> argparse.ArgumentParser:
@@ -32,7 +33,7 @@ def publish(name: str, markdown: str, *, write: bool) -> None:
     if not write:
         return
     block = re.compile(rf"(<!-- figures: {re.escape(name)} -->\n).*?(<!-- end -->)", re.DOTALL)
-    for page in DOCS.glob("*.md"):
+    for page in (*DOCS.glob("*.md"), ROOT / "README.md"):
         text, found = block.subn(lambda match: f"{match[1]}{markdown}\n{match[2]}", page.read_text("utf-8"))
         if found:
             page.write_text(text, "utf-8")

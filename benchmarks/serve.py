@@ -24,20 +24,13 @@ import psutil
 from arbridge.sources.demo import Demo
 from benchmarks.report import parser, publish, table
 from tests.support.cli import run
-from tests.support.clips import box_option
+from tests.support.clips import box_option, write_video
 from tests.support.desktop import desktop
 from tests.support.server import serving
 
 FRAMES = 240
 STATES = 100
 NANO_FRAMES = 100
-
-
-def write_clip(path: Path, demo: Demo) -> None:
-    writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"mp4v"), demo.rate, demo.size)
-    for frame in islice(demo.frames(), FRAMES):
-        writer.write(frame.pixels)
-    writer.release()
 
 
 def decode_alone(clip: Path) -> tuple[float, float]:
@@ -99,7 +92,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["ARBRIDGE_HOME"] = scratch
         clip, demo = Path(scratch, "demo.mp4"), Demo()
-        write_clip(clip, demo)
+        write_video(clip, (frame.pixels for frame in islice(demo.frames(), FRAMES)), demo.size)
         box = demo.truth(0)["ball"].box
         serve: list[object] = ["--source", clip, *box_option("ball", box), "--loop"]
         decoding_rate, decoding = decode_alone(clip)

@@ -49,9 +49,9 @@ def calibrate(
         _write_board(page, corners)
         return
 
-    from arbridge.controller import calibration
     from arbridge.sources.devices import choose, list_cameras
     from arbridge.store.calibrations import save_calibration
+    from arbridge.vision.geometry import calibration
 
     skipped = []
 

@@ -7,11 +7,11 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
-from arbridge.controller.calibration import distance_between
 from arbridge.preview import paint, prompts
 from arbridge.preview.display import is_visible
 from arbridge.sources import Feed
 from arbridge.state import SourceStatus
+from arbridge.vision.geometry.calibration import distance_between
 from arbridge.vision.geometry.chessboard import Board, find_corners
 
 WANTED = 15

@@ -1,6 +1,7 @@
 import json
 import math
 from dataclasses import replace
+from functools import partial
 
 import cv2
 import numpy as np
@@ -9,22 +10,13 @@ import pytest
 from arbridge.errors import InputError
 from arbridge.lens import Calibration, horizontal_fov, lens_from_fov, ray, resized
 from arbridge.sources import Frame, Source
-from arbridge.sources.scene import Card, Pose, Renderer, Thing, turned
 from arbridge.state import Lens
 from arbridge.store.calibrations import load_calibration
-from arbridge.vision.geometry.chessboard import draw_board
+from tests.support.boards import board_views
 from tests.support.cli import assert_refused, call
 
 TRUE = Lens(640, 480, 560.0, 560.0, 330.0, 236.0)
-BOARD = Card(cv2.cvtColor(cv2.resize(draw_board((9, 6)), None, fx=0.5, fy=0.5), cv2.COLOR_GRAY2BGR), 0.28)
-
-
-def views(count, tilt=0.45):
-    renderer = Renderer(TRUE, np.full((48, 64, 3), 120, np.uint8), noise=1.5)
-    for k in range(count):
-        x, y = math.cos(2.4 * k), math.sin(2.4 * k)
-        pose = Pose((0.11 * x, 0.06 * y, -0.5 - 0.06 * (k % 3)), turned(yaw=tilt * y, pitch=tilt * x, roll=0.2 * k))
-        yield renderer.render({"board": Thing(BOARD, pose)}, seed=k)
+views = partial(board_views, TRUE)
 
 
 def saved(folder, pictures):

@@ -1,1 +1,1 @@
-"""Exact measurements of balls and of flat printed things, starting from any tracker's coarse observation."""
+"""Exact measurements: of balls and flat printed things, from any tracker's coarse observation, and of a lens."""
