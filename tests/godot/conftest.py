@@ -1,0 +1,51 @@
+import shutil
+
+import pytest
+
+from tests.godot.engine import GODOT, Godot, free_port, make_project, open_in_editor, virtual_display
+from tests.support.scripted import ScriptedServer, make_object
+
+
+@pytest.fixture(scope="session")
+def first_import(tmp_path_factory):
+    """An empty project with the addon, and what the editor printed on first opening it."""
+    if not GODOT:
+        pytest.skip("Godot 4 is not on the PATH, and GODOT is not set")
+    folder = make_project(tmp_path_factory.mktemp("godot") / "José 测试")
+    return folder, open_in_editor(folder)
+
+
+@pytest.fixture(scope="session")
+def project(first_import):
+    return first_import[0]
+
+
+@pytest.fixture(scope="session")
+def display():
+    if not shutil.which("Xvfb"):
+        pytest.skip("Xvfb is not installed")
+    with virtual_display() as name:
+        yield name
+
+
+@pytest.fixture
+def server():
+    with ScriptedServer() as scripted:
+        scripted.objects["ball"] = make_object()
+        yield scripted
+
+
+@pytest.fixture
+def godot(project, server):
+    """Connected to `server`, with its ball found."""
+    with Godot(project, server.port) as engine:
+        engine.show(server)
+        assert engine.take_events() == ["connected", "found ball"]
+        yield engine
+
+
+@pytest.fixture
+def alone(project):
+    """With no server."""
+    with Godot(project, free_port()) as engine:
+        yield engine

@@ -1,0 +1,85 @@
+extends RefCounted
+## What the GDScript inside a test can use.
+
+const Msgpack := preload("res://addons/arbridge/link/msgpack.gd")
+const State := preload("res://addons/arbridge/link/state.gd")
+const Video := preload("res://addons/arbridge/link/video.gd")
+const Zmtp := preload("res://addons/arbridge/link/zmtp.gd")
+
+var tree = Engine.get_main_loop()
+var kept: Dictionary = tree.kept
+var events: Array[String] = tree.events
+
+
+class Player:
+	extends Node
+
+	func _process(_delta: float) -> void:
+		if Input.is_action_just_pressed("jump"):
+			get_tree().events.append("jump in _process")
+
+	func _physics_process(_delta: float) -> void:
+		if Input.is_action_just_pressed("jump"):
+			get_tree().events.append("jump in _physics_process")
+
+
+func frames(count := 2) -> void:
+	for i in count:
+		await tree.process_frame
+
+
+func until(condition: Callable, seconds: float) -> bool:
+	var deadline := Time.get_ticks_msec() + seconds * 1000
+	while not condition.call():
+		if Time.get_ticks_msec() > deadline:
+			return false
+		await tree.process_frame
+	return true
+
+
+func add(node: Node, properties := {}, parent: Node = null) -> Node:
+	for key in properties:
+		node.set(key, properties[key])
+	(parent if parent else tree.root).add_child(node)
+	return node
+
+
+## A state message as tests/reference spells it out, or why it was refused.
+func spelt_out(message: Dictionary):
+	var state := State.new(message)
+	if state.error:
+		return state.error
+	var objects := []
+	for i in state.names.size():
+		var object := ARBridgeObject.new(state.names[i])
+		object._read(state, i)
+		object._advance(0.0, null)
+		objects.append(_describe(object, state.records[i].slice(27)))
+	var found := {"objects": objects}
+	for key in ["run", "sequence", "time", "sent", "lens", "mirrored", "frozen", "source", "teaching", "video"]:
+		found[key] = state.get(key)
+	return found
+
+
+func _describe(object: ARBridgeObject, counters: PackedFloat32Array) -> Dictionary:
+	var found := {
+		"state": ARBridgeObject.Presence.keys()[object.state].to_lower(),
+		"axes": ARBridgeObject.Axes.keys()[object.axes].to_lower(),
+		"outline": object.outline if object.outline else null,
+		"mask": null,
+		"buttons": {},
+	}
+	for key in "name box confidence position angle size rotation velocity angular_velocity".split(" "):
+		found[key] = object.get(key)
+	for key in ["stick", "depth", "twist", "finds"]:
+		found[key] = object.get(key)
+	for i in counters.size():
+		found.buttons[ARBridgeObject.BUTTONS[i]] = counters[i]
+	if object.mask:
+		found.mask = {"rect": object.mask_rect, "rows": []}
+		for y in object.mask.get_height():
+			var row := ""
+			for x in object.mask.get_width():
+				row += "#" if object.mask.get_pixel(x, y).r > 0.5 else "."
+			found.mask.rows.append(row)
+	return found
