@@ -2,7 +2,16 @@ import shutil
 
 import pytest
 
-from tests.godot.engine import GODOT, Godot, free_port, make_project, open_in_editor, virtual_display
+from tests.godot.engine import (
+    GODOT,
+    SAMPLE,
+    Godot,
+    complaints,
+    free_port,
+    make_project,
+    open_in_editor,
+    virtual_display,
+)
 from tests.support.scripted import ScriptedServer, make_object
 
 
@@ -18,6 +27,14 @@ def first_import(tmp_path_factory):
 @pytest.fixture(scope="session")
 def project(first_import):
     return first_import[0]
+
+
+@pytest.fixture(scope="session")
+def sample(project):
+    """A copy of the sample, prepared as its README says."""
+    folder = make_project(project.with_name("the sample"), SAMPLE)
+    assert complaints(open_in_editor(folder)) == []
+    return folder
 
 
 @pytest.fixture(scope="session")

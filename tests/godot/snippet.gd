@@ -44,6 +44,15 @@ func add(node: Node, properties := {}, parent: Node = null) -> Node:
 	return node
 
 
+## An unlit square, [param nearer] metres in front of its parent.
+func add_sheet(parent: Node, colour: Color, side: float, nearer: float) -> void:
+	var paint := StandardMaterial3D.new()
+	paint.shading_mode = BaseMaterial3D.SHADING_MODE_UNSHADED
+	paint.albedo_color = colour
+	var place := {"visible": true, "scale": Vector3.ONE * side, "position": Vector3(0, 0, nearer)}
+	add(ARBridgeCamera3D.make_sheet(paint), place, parent)
+
+
 ## A state message as tests/reference spells it out, or why it was refused.
 func spelt_out(message: Dictionary):
 	var state := State.new(message)

@@ -68,8 +68,8 @@ func _draw() -> void:
 			var steps := ceili(loop[i].distance_to(loop[i + 1]) / 6)
 			for step in steps:
 				var share := loop[i].distance_to(loop[i + 1]) / steps / 6
-				_glow(loop[i].lerp(loop[i + 1], float(step) / steps), 26, Color(aura, 0.3 * share))
-		draw_polyline(loop, aura, 2.0, true)
+				_glow(loop[i].lerp(loop[i + 1], float(step) / steps), 34, Color(aura, 0.26 * share))
+		draw_polyline(loop, aura, 5.0, true)
 
 
 func burst(at: Vector2, colour: Color, count: int, speed: float) -> void:

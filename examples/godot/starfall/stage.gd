@@ -64,6 +64,9 @@ func celebrate(at: Vector2) -> void:
 
 
 func _say(text: String, at: Vector2, size: int, colour: Color) -> void:
+	for other in _captions:
+		if absf(other.at.x - at.x) < 190 and absf(other.at.y - at.y) < 44:
+			at.y = other.at.y + 44
 	_captions.append({"text": text, "at": at, "size": size, "colour": colour, "born": _time})
 
 

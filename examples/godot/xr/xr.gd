@@ -53,15 +53,15 @@ func _words(object: ARBridgeObject) -> String:
 
 func _add_moon(index: int) -> void:
 	var ball := SphereMesh.new()
-	ball.radius = 0.12
-	ball.height = 0.24
+	ball.radius = 0.08
+	ball.height = 0.16
 	var paint := StandardMaterial3D.new()
 	paint.albedo_color = _MOON_COLOURS[index % _MOON_COLOURS.size()]
 	paint.roughness = 0.3
 	var moon := MeshInstance3D.new()
 	moon.mesh = ball
 	moon.material_override = paint
-	moon.position = Vector3.RIGHT.rotated(Vector3.UP, TAU * index / _MOONS) * 1.1
+	moon.position = Vector3.RIGHT.rotated(Vector3.UP, TAU * index / _MOONS) * 0.9
 	%Orbit.add_child(moon)
 
 

@@ -31,6 +31,7 @@ enum Extra { OUTLINES = 1, MASKS = 2, VIDEO = 4 }
 const Address := preload("link/address.gd")
 const Clock := preload("link/clock.gd")
 const Connection := preload("link/connection.gd")
+const Launcher := preload("link/launcher.gd")
 const NativeInput := preload("input/native_input.gd")
 const Settings := preload("settings.gd")
 const State := preload("link/state.gd")
@@ -86,6 +87,7 @@ var camera_image: Image:
 		return _video.image
 
 var _connection := Connection.new()
+var _launcher: Launcher
 var _video := Video.new()
 var _native_input: NativeInput
 var _names := []
@@ -109,14 +111,16 @@ func _init() -> void:
 func _enter_tree() -> void:
 	instance = self
 	_native_input = NativeInput.new()
-	var endpoint := OS.get_environment("ARBRIDGE_ENDPOINT")
-	var code := OS.get_environment("ARBRIDGE_PAIRING_CODE")
-	connect_to(
-		endpoint if endpoint else Settings.value("link/endpoint"), code if code else Settings.value("link/pairing_code")
-	)
+	var endpoint := Settings.overridable("link/endpoint", "ARBRIDGE_ENDPOINT")
+	var folder: String = Settings.value("server/folder")
+	if folder and not endpoint and Launcher.is_wanted(folder):
+		start_server(folder, Settings.value("server/arguments"))
+	else:
+		connect_to(endpoint, Settings.overridable("link/pairing_code", "ARBRIDGE_PAIRING_CODE"))
 
 
 func _exit_tree() -> void:
+	stop_server()
 	_connection.move_to(null)
 	_set_names([])
 	_native_input.close()
@@ -144,9 +148,28 @@ func find(object_name := "") -> ARBridgeObject:
 ## Changes the server. [param endpoint] is [code]tcp://HOST:PORT[/code], or empty for the default.
 ## Another machine needs the [param pairing_code] that [code]arbridge serve --lan[/code] prints.
 func connect_to(endpoint: String, pairing_code := "") -> void:
+	stop_server()
 	_connection.move_to(Address.new(endpoint, pairing_code))
 	if _connection.address.error:
 		push_warning("ARBridge: " + _connection.address.error)
+
+
+## Starts the server in [param folder], which [code]arbridge bundle[/code] made, and connects to it.
+## It ends with the game. [param arguments] are those of [code]arbridge serve[/code].
+## The project setting [code]arbridge/server/folder[/code] does this when the game starts.
+func start_server(folder := "arbridge-server", arguments := PackedStringArray()) -> void:
+	stop_server()
+	_connection.move_to(null)
+	_launcher = Launcher.new(Launcher.executable(folder), arguments)
+	_launcher.listening.connect(func(port: int) -> void: _connection.move_to(Address.new("localhost:%d" % port, "")))
+
+
+## Ends the server that [method start_server] started, which frees the camera.
+func stop_server() -> void:
+	if _launcher:
+		_launcher.stop()
+		_launcher = null
+		_connection.move_to(null)
 
 
 ## Asks for [param extras], a sum of [enum Extra], until [param node] leaves the tree or asks anew.
@@ -173,6 +196,8 @@ func global_from_picture(item: CanvasItem) -> Transform2D:
 ## Reads what has arrived, and moves every pose on to the present. It runs by itself each frame.
 func poll() -> void:
 	_arrived = false
+	if _launcher and sequence == 0:
+		_launcher.poll()
 	_connection.poll()
 	if sequence and not _arrived:
 		_advance(false)
@@ -247,6 +272,8 @@ func _command(command: String, arguments: Dictionary) -> ARBridgeReply:
 
 
 func _get_status() -> String:
+	if _launcher and sequence == 0:
+		return _launcher.status
 	if not connected:
 		return _connection.problem
 	if sequence == 0:

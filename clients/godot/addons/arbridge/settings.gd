@@ -11,8 +11,8 @@ const _ALL := {
 	"input/first_joypad": [0, PROPERTY_HINT_RANGE, "0,15"],
 	"input/xr_trackers": [true, PROPERTY_HINT_NONE, ""],
 	"picture/cover_viewport": [true, PROPERTY_HINT_NONE, ""],
-	"server/folder": ["", PROPERTY_HINT_PLACEHOLDER_TEXT, "beside the game's executable"],
-	"server/arguments": [["--camera", "0", "--no-preview"], PROPERTY_HINT_NONE, ""],
+	"server/folder": ["", PROPERTY_HINT_PLACEHOLDER_TEXT, "arbridge-server"],
+	"server/arguments": [[], PROPERTY_HINT_NONE, ""],
 }
 
 
@@ -21,6 +21,11 @@ static func value(name: String) -> Variant:
 	if ProjectSettings.has_setting("arbridge/" + name):
 		return ProjectSettings.get_setting_with_override("arbridge/" + name)
 	return _default(name)
+
+
+## The environment [param variable] if it is set, or else the setting.
+static func overridable(name: String, variable: String) -> String:
+	return OS.get_environment(variable) if OS.get_environment(variable) else value(name)
 
 
 ## Lists the settings in the editor. Godot saves only those that differ from their default.

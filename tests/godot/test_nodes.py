@@ -1,0 +1,182 @@
+"""The nodes, judged by rendered pixels and by the physics engine."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+
+from arbridge.state import Lens, Presence, Teaching
+from tests.godot.engine import Godot, free_port
+from tests.support.scripted import make_object
+
+pytestmark = pytest.mark.engine
+
+RED, GREEN, BLUE = (0, 0, 255), (0, 255, 0), (255, 0, 0)
+BOX = (171, 100, 61, 41)
+DEPTH = 0.5
+WINDOWS = {"4:3": (480, 360), "16:9": (640, 360)}
+LENSES = {"4:3": Lens(400, 300, 380, 380, 200, 150), "16:9": Lens(480, 270, 420, 420, 251.5, 126)}
+
+
+@pytest.fixture(scope="module")
+def screen(project, display):
+    """One Godot for all that renders, since starting it with a display is slow."""
+    with Godot(project, free_port(), display=display, fps=30, options=["--resolution", "480x360"]) as godot:
+        yield godot
+
+
+@pytest.fixture(params=[("4:3", "4:3"), ("16:9", "16:9"), ("16:9", "4:3"), ("4:3", "16:9")], ids=" in ".join)
+def scene(request, screen, server):
+    """A red L in a grey picture. `kept.scene` is an empty node; the result is Godot and where the L must appear."""
+    lens, window = LENSES[request.param[0]], WINDOWS[request.param[1]]
+    x, y, w, h = BOX
+    middle = ((x + w / 2 - lens.cx) / lens.fx * DEPTH, (lens.cy - y - h / 2) / lens.fy * DEPTH, -DEPTH)
+    server.objects["ball"] = ball = make_object(BOX, position=middle, velocity=(1.0, 0.0, 0.0))
+    server.snapshot.lens, server.picture = lens, np.full((lens.height, lens.width, 3), 90, np.uint8)
+    server.picture[y : y + h, x : x + w][ball.mask.pixels > 0] = RED
+    code = """
+        tree.root.size = Vector2i(given[1], given[2])
+        kept.scene = add(Node.new())
+        ARBridge.connect_to("localhost:%d" % given[0])
+        ARBridge.request(kept.scene, 7)
+    """
+    screen.run(f'OS.set_environment("ARBRIDGE_HOME", "{server.environment["ARBRIDGE_HOME"]}")')
+    screen.run(code, [server.port, *window])
+    screen.show(server)
+    zoom = max(window[0] / lens.width, window[1] / lens.height)
+    shift = [(side - own * zoom + zoom - 1) / 2 for side, own in zip(window, (lens.width, lens.height), strict=True)]
+    yield screen, where(cv2.warpAffine(server.picture, np.c_[np.eye(2) * zoom, shift], window), RED)
+    screen.run("kept.scene.free()")
+
+
+def where(picture, colour):
+    return abs(picture.astype(int) - colour).max(axis=2) < 110
+
+
+def assert_within_2_px(found, expected):
+    assert found.any()
+    for one, other in ((found, expected), (expected, found)):
+        assert cv2.distanceTransform((~other).astype(np.uint8), cv2.DIST_L2, 5)[one].max() <= 2
+
+
+def assert_centred(found, shape):
+    """On the middle of the shape's box."""
+    x, y, w, h = cv2.boundingRect(shape.astype(np.uint8))
+    assert np.argwhere(found).mean(axis=0) + 0.5 == pytest.approx([y + h / 2, x + w / 2], abs=1)
+
+
+def test_2d_overlays_lie_on_the_object_whatever_the_camera_does(scene):
+    godot, shape = scene
+    godot.run("""
+        add(Camera2D.new(), {"position": Vector2(70, -30), "zoom": Vector2(1.5, 1.5)}, kept.scene)
+        add(ARBridgeBackground.new(), {}, kept.scene)
+        await frames()
+    """)
+    assert_within_2_px(where(godot.screenshot(), RED), shape)
+
+    godot.run('add(ARBridgeMask2D.new(), {"modulate": Color.GREEN}, kept.scene); await frames()')
+    assert_within_2_px(where(godot.screenshot(), GREEN), shape)
+
+    godot.run("""
+        add(ColorRect.new(), {"color": Color.BLUE, "position": Vector2(-999, -999), "size": Vector2(2e3, 2e3)}, kept.scene)
+        add(ARBridgeOccluder2D.new(), {}, kept.scene)
+        await frames()
+    """)
+    shot = godot.screenshot()
+    assert_within_2_px(where(shot, RED), shape)
+    assert_within_2_px(~where(shot, BLUE), shape)
+
+    godot.run("""
+        var follower = add(ARBridgeFollower2D.new(), {}, kept.scene)
+        add(ColorRect.new(), {"color": Color.GREEN, "position": Vector2(-4, -4), "size": Vector2(8, 8)}, follower)
+        await frames()
+    """)
+    assert_centred(where(godot.screenshot(), GREEN), shape)
+
+
+def test_the_real_object_hides_what_is_behind_it_in_3d(scene):
+    godot, shape = scene
+    godot.run("kept.camera = add(ARBridgeCamera3D.new(), {'position': Vector3(1, 2, 3)}, kept.scene); await frames()")
+    shot = godot.screenshot()
+    assert_within_2_px(where(shot, RED), shape)
+    assert shot[180, 20] == pytest.approx([90] * 3, abs=2)
+
+    godot.run("""
+        add(ARBridgeOccluder3D.new(), {}, kept.camera)
+        kept.follower = add(ARBridgeFollower3D.new(), {}, kept.camera)
+        add_sheet(kept.follower, Color.BLUE, 9.0, -0.01)
+        await frames()
+    """)
+    shot = godot.screenshot()
+    assert_within_2_px(where(shot, RED), shape)
+    assert_within_2_px(~where(shot, BLUE), shape)
+
+    godot.run("add_sheet(kept.follower, Color.GREEN, 0.012, 0.001); await frames()")
+    assert_centred(where(godot.screenshot(), GREEN), shape)
+
+
+def test_followers_turn_anticlockwise_extrapolate_on_request_and_hide(godot, server):
+    server.objects["ball"] = make_object(position=(0.1, 0.05, -0.5), velocity=(1.0, 0.0, 0.0), angle=0.5)
+    godot.run("""
+        tree.root.size = Vector2i(640, 480)
+        kept.flat = add(ARBridgeFollower2D.new(), {"over_picture": false})
+        kept.deep = add(ARBridgeFollower3D.new(), {"over_picture": false, "object_name": "ball"})
+    """)
+    godot.show(server)
+    godot.wait("ARBridge.age > 0.2")
+    assert godot.get("kept.flat.position") == pytest.approx([320 + 600 * 0.4, 240 - 600 * 0.1], abs=0.01)
+    assert godot.get("kept.flat.transform.x") == pytest.approx([np.cos(0.5), -np.sin(0.5)], abs=1e-5)
+    assert godot.get("kept.deep.position") == pytest.approx([0.2, 0.05, -0.5])
+    server.objects["ball"].state = Presence.LOST
+    godot.show(server)
+    assert godot.get("[kept.flat.visible, kept.deep.visible]") == [False, False]
+
+
+def test_colliders_have_the_outline_and_the_speed(godot, server):
+    server.objects["ball"] = ball = make_object((260, 200, 120, 80), velocity=(0.5, 0.25, 0.0))
+    godot.run("""
+        tree.root.size = Vector2i(640, 480)
+        kept.flat = add(ARBridgeCollider2D.new())
+        kept.deep = add(ARBridgeCollider3D.new(), {}, add(ARBridgeCamera3D.new(), {"show_picture": false}))
+    """)
+    probe = """
+        for i in 3:
+            await tree.physics_frame
+        var hits = []
+        for pixel in [Vector2(270, 210), Vector2(370, 270), Vector2(370, 210), Vector2(250, 240)]:
+            var point = PhysicsPointQueryParameters2D.new()
+            point.position = pixel
+            var ray = PhysicsRayQueryParameters3D.create(Vector3.ZERO, ARBridge.lens.unproject(pixel, 2.0))
+            hits.append(tree.root.world_2d.direct_space_state.intersect_point(point).size())
+            hits.append(1 if tree.root.world_3d.direct_space_state.intersect_ray(ray) else 0)
+        return hits
+    """
+    godot.show(server)
+    godot.wait("ARBridge.find().outline")
+    assert godot.run(probe) == [1, 1, 1, 1, 0, 0, 0, 0]
+    speeds = godot.get("[kept.flat.constant_linear_velocity, kept.deep.constant_linear_velocity]")
+    assert speeds == [[600, -300], [0.5, 0.25, 0]]
+
+    rng = np.random.default_rng(0)
+    awkward = [[(0, 0), (9, 9), (9, 0), (0, 9)], [(0, 0), (5, 5), (9, 9)], [(3, 3)] * 4, [(0, 0), (9, 0)]]
+    for outline in awkward + [rng.integers(0, 40, (count, 2)) for count in (5, 9, 20, 40, 200, 1000) * 3]:
+        server.objects["ball"] = replace(ball, outline=np.array(outline, np.float32))
+        godot.show(server)
+        assert godot.run(probe) == [0] * 8
+
+
+def test_the_overlay_teaches_when_there_is_nothing_to_track(godot, server):
+    godot.run("""
+        var overlay = add(ARBridgeTeachOverlay.new(), {"object_name": "bat", "object_size": 0.25})
+        var log = events
+        overlay.taught.connect(func(name, _advice): log.append("taught " + name))
+        await frames(5)
+    """)
+    assert server.commands == []
+    server.objects.clear()
+    godot.show(server)
+    godot.wait('"taught object 1" in events')
+    server.snapshot.teaching = Teaching((320, 240, 80), 2.0, 0.5, "Hold it still.")
+    godot.show(server)
+    assert [(command.name, command.size, command.countdown) for command in server.commands] == [("bat", 0.25, 5)]
