@@ -44,10 +44,10 @@ def make_project(folder, template=None):
     return folder
 
 
-def open_in_editor(project, *options):
-    """Import the project, as opening it does, and return the editor's output."""
-    command = [GODOT, "--headless", "--path", project, *(options or ["--import"])]
-    environment = os.environ | isolated(project.parent / "user")
+def run_headless(project, *options):
+    """Run Godot to its end and return its output."""
+    command = [GODOT, "--headless", "--path", project, *options]
+    environment = os.environ | isolated(project.parent / "user") | {"ARBRIDGE_HOME": str(project.parent / "home")}
     done = subprocess.run(command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, timeout=200)
     assert done.returncode == 0, done.stdout
     return done.stdout.decode(errors="replace")

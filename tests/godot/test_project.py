@@ -7,7 +7,7 @@ import pytest
 from arbridge import __version__
 from arbridge.engines.files import client_folder
 from tests.engines.test_install import ENABLED, contents
-from tests.godot.engine import SAMPLE, Godot, complaints, free_port, open_in_editor
+from tests.godot.engine import SAMPLE, complaints, run_headless
 
 ADDONS = client_folder("godot") / "addons"
 
@@ -34,16 +34,18 @@ def test_installing_and_importing_the_sample_changes_none_of_its_files(sample):
 
 
 @pytest.mark.engine
-def test_every_script_is_typed_and_free_of_warnings(sample):
+def test_every_script_is_typed_and_free_of_warnings(sample, tmp_path):
     strict = "untyped_declaration unused_variable unused_parameter unused_signal shadowed_variable integer_division"
     strict += " shadowed_variable_base_class shadowed_global_identifier narrowing_conversion incompatible_ternary"
     lines = [f"gdscript/warnings/{name}=2" for name in strict.split()]
     lines += ["gdscript/warnings/exclude_addons=false", "gdscript/warnings/directory_rules={}"]
     (sample / "override.cfg").write_text("\n".join(["[debug]", *lines]))
-    scripts = [f"res://{path.relative_to(sample).as_posix()}" for path in sample.rglob("*.gd")]
+    loads = [f'\tload("res://{path.relative_to(sample).as_posix()}")' for path in sample.rglob("*.gd")]
+    script = tmp_path / "load.gd"
+    script.write_text("\n".join(["extends SceneTree", "func _initialize() -> void:", *loads, "\tquit()"]))
     try:
-        with Godot(sample, free_port()) as godot:
-            assert godot.run("return given.all(func(path: String) -> bool: return load(path) != null)", scripts)
+        output = run_headless(sample, "--quit", "-s", script)
+        assert complaints(output) == [], output
     finally:
         (sample / "override.cfg").unlink()
 
@@ -81,7 +83,7 @@ def test_copied_by_hand_the_nodes_warn_until_the_plugin_is_enabled(project, tmp_
     (folder / "project.godot").write_text(
         'config_version=5\n[editor_plugins]\nenabled=PackedStringArray("res://addons/check/plugin.cfg")\n'
     )
-    output = open_in_editor(folder, "--editor")
+    output = run_headless(folder, "--editor")
     assert "SCRIPT ERROR" not in output
     rows = [line.split()[1:] for line in output.splitlines() if line.startswith("checked ")]
     assert len(rows) == 2 * 10

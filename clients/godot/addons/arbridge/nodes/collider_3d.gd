@@ -14,11 +14,13 @@ const Common := preload("common.gd")
 
 var _client: ARBridgeClient
 var _shape := CollisionShape3D.new()
+var _hull := ConvexPolygonShape3D.new()
 var _placed := -1
 
 
+# With a shape from the start, the editor does not warn that there is none.
 func _init() -> void:
-	_shape.shape = ConvexPolygonShape3D.new()
+	_shape.shape = SphereShape3D.new()
 	_shape.disabled = true
 	add_child(_shape, false, INTERNAL_MODE_FRONT)
 
@@ -42,7 +44,8 @@ func _physics_process(_delta: float) -> void:
 	for pixel in Geometry2D.convex_hull(polygon).slice(1):
 		var point := _client.lens.unproject(pixel, -position.z) - position
 		points.append_array([point - half, point + half])
-	_shape.shape.points = points
+	_hull.points = points
+	_shape.shape = _hull
 	constant_linear_velocity = global_basis * object.picture_velocity
 	constant_angular_velocity = global_basis * object.picture_spin
 
