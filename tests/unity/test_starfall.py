@@ -54,13 +54,25 @@ def test_only_a_lit_star_pops_a_lantern_and_a_fast_one_smashes_on(core, game, li
 def test_a_nova_aims_every_star_and_a_pop_sets_off_its_neighbours(core, game):
     lanterns = game.Sky.Lanterns
     for lantern, x in zip(lanterns, (100, 250, 400, 900, 1200), strict=True):
-        lantern.Position, lantern.Direction = (x, 500), 1
+        lantern.Position, lantern.Heading = (x, 500), 1
+    game.Nova(game.Bats[0])  # With no star to send, it keeps its charge.
     drop(core, game, (100, 300))
     game.Nova(game.Bats[0])
     for _ in range(6):
         game.Step(0.1)
     assert [lantern.IsUp for lantern in lanterns] == [False, False, False, True, True]
     assert (game.Sky.Score.Multiplier, game.Sky.Score.Charge) == (2, 3)
+
+
+def test_a_bat_that_only_turns_strikes_what_its_tip_sweeps_over(core, game):
+    (bat,) = game.Bats
+    bat.See([[299, 200], [301, 200], [301, 0], [299, 0]], 1, 1, -np.pi / 2)
+    swept, beside = (drop(core, game, (x, 45)) for x in (355, 245))
+    bat.See(plank(300, 99, 2), 1.03, 1, 0)  # Anticlockwise, from upright to level.
+    game.Step(0.03)
+    assert (swept.IsLit, beside.IsLit) == (True, False)
+    assert swept.Velocity[1] > 1000
+    assert np.hypot(*swept.Velocity) == pytest.approx(1500, rel=0.01)
 
 
 def test_a_good_player_rises_through_the_levels_and_an_idle_one_loses(core, game):
@@ -91,17 +103,20 @@ def test_it_teaches_a_bat_and_pauses_without_it(unity, server):
     unity.until(lambda: server.requests)
     server.snapshot.teaching = Teaching((320, 240, 80), 4, 0.2)
     unity.until(lambda: unity.GUI.Dots)
-    bat = make_object((20, 20, 60, 60))
+    bat = make_object((290, 270, 60, 60))  # On the start star.
     server.snapshot.teaching, server.snapshot.objects = None, {"bat": bat}
     server.requests[0].reply(name="bat", advice=[])
-    unity.until(lambda: "Touch the star to begin" in unity.GUI.Texts and not starfall._teacher.IsTeaching)
+    unity.until(lambda: "Got it! Now wave it about" in unity.GUI.Texts and starfall._probation.IsOn)
 
     unity.frames()
     unity.Engine.Frame(11)  # It has not moved, so it was the wall.
     unity.until(lambda: len(server.requests) == 2)
     server.requests[1].reply(name="bat", advice=[])
-    bat.outline = make_object((290, 270, 60, 60)).outline
+    unity.until(lambda: starfall._probation.IsOn)
+    assert starfall.Game.Phase == "Title"
+    bat.outline = make_object((335, 270, 60, 60)).outline
     unity.until(lambda: starfall.Game.Phase == "Playing")
+    drop(unity, starfall.Game, (100, 690))
     bat.buttons["push"] = 2
     unity.until(lambda: starfall.Game.Sky.Score.Charge < 5)
     for presence, phase in [(Presence.LOST, "Paused"), (Presence.TRACKED, "Playing")]:
@@ -129,4 +144,5 @@ def test_a_whole_game_plays_itself_against_the_demo(built):
         unity.Time.timeScale = 6
         unity.until(lambda: game.Phase == "GameOver" and game.Best > 0, patience=240)
         assert unity.Engine.Sounds > 5
+        assert unity.PlayerPrefs.GetInt("Starfall.Best") == game.Best
         assert (unity.Engine.Errors, unity.Engine.Warnings) == ([], [])

@@ -143,6 +143,7 @@ namespace UnityEngine
         static readonly Dictionary<string, int> Values = new Dictionary<string, int>();
         public static int GetInt(string key) => Values.TryGetValue(key, out int value) ? value : 0;
         public static void SetInt(string key, int value) => Values[key] = value;
+        public static void Save() { }
     }
 
     public enum KeyCode { T }

@@ -19,7 +19,7 @@ namespace Starfall
             if (bridge.Teaching != null) return;
             Score score = game.Sky.Score;
             Spell(score, game.Best);
-            bool isLive = bridge.Sequence > 0;
+            bool isLive = bridge.Sequence > 0 && bridge.Source == SourceStatus.Ok;
             if (isLive)
             {
                 Rect button = TeachButton;
@@ -27,13 +27,17 @@ namespace Starfall
                     0.03f, Color.white);
             }
             if (game.Phase == Phase.Playing || game.Phase == Phase.Paused) DrawRound(score);
-            if (game.Phase == Phase.Paused)
-                Headline("Paused", game.HasBat ? "Get ready" : isLive ? "Show your bat to the camera" : null);
+            if (game.Phase == Phase.Paused) Headline("Paused", null);
             else if (game.Phase == Phase.GameOver) Headline("Game over", _result);
             else if (game.Phase == Phase.Title) Headline("STARFALL", "Bat the falling stars into the lanterns");
-            string hint = game.HasBat ? "Touch the star to begin" : "Show your bat to the camera";
-            if (game.CanStart && isLive) _text.Line(hint, 0.76f, 0.035f, Color.white);
+            if (isLive) _text.Line(Hint(game), 0.76f, 0.035f, Color.white);
         }
+
+        static string Hint(Game game) =>
+            !game.HasBat ? "Show your bat to the camera"
+            : game.IsOnHold ? "Got it! Now wave it about"
+            : game.CanStart ? "Touch the star to begin"
+            : game.Phase == Phase.Paused ? "Get ready" : null;
 
         void DrawRound(Score score)
         {

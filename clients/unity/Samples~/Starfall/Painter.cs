@@ -56,7 +56,7 @@ namespace Starfall
             _time += seconds;
             for (int i = 0; i < bridge.Objects.Count; i++)
                 PaintOutline(bridge.Objects[i], Sky.Height / bridge.Lens.Height);
-            if (bridge.Teaching == null && game.CanStart)
+            if (game.CanStart)
                 PaintStar(ToUnity(game.StartStar), Game.StartRadius * (1 + 0.06f * Mathf.Sin(3 * _time)), Gold);
             if (bridge.Teaching == null && game.Phase is Phase.Playing or Phase.Paused) PaintRound(game.Sky);
             PaintSparks(seconds);

@@ -46,7 +46,7 @@ namespace Starfall
             _bridge.StateReceived -= SeeBats;
             _bridge.Disconnected -= HideBats;
             _bridge.ButtonPressed -= Press;
-            PlayerPrefs.SetInt(BestKey, Game.Best);
+            SaveBest();
             _painter.Dispose();
             _chimes.Dispose();
             Destroy(_stage);
@@ -62,6 +62,7 @@ namespace Starfall
             {
                 _painter.Celebrate(happening);
                 _chimes.Play(happening.What, Game.Sky.Score.Streak);
+                if (happening.What == Happened.GameOver) SaveBest();
             }
             _painter.Paint(Game, _bridge, Time.deltaTime);
         }
@@ -89,7 +90,7 @@ namespace Starfall
                 _outline.Clear();
                 for (int at = 0; holder.IsTracked && at < holder.Outline.Count; at++)
                     _outline.Add(new Numerics.Vector2(holder.Outline[at].x, holder.Outline[at].y) * scale);
-                Game.Bats[i].See(_outline, _bridge.CaptureTime, holder.Finds);
+                Game.Bats[i].See(_outline, _bridge.CaptureTime, holder.Finds, holder.Angle / Mathf.Rad2Deg);
             }
         }
 
@@ -109,10 +110,18 @@ namespace Starfall
             else if (_wasTeaching) _probation.Begin();
             _wasTeaching = _teacher.IsTeaching;
             ARBridgeObject taught = _bridge.Find(BatName);
-            bool wasTheWall = taught != null && _probation.HasFailed(BatOf(taught), Time.unscaledDeltaTime);
+            bool isOnTrial = taught != null && _probation.IsOn;
+            bool wasTheWall = isOnTrial && _probation.HasFailed(BatOf(taught), Time.unscaledDeltaTime);
             if (wasTheWall || Keys.AsksToTeach(Hud.TeachButton)) _teacher.Teach();
-            // The player's hand is busy in the ring, so the game pauses.
-            if (_bridge.Teaching != null) HideBats();
+            // The ring lies over the start star, which whatever is in it would otherwise touch at once.
+            Game.IsOnHold = isOnTrial || _teacher.IsTeaching || _bridge.Teaching != null;
+        }
+
+        // Saved outright, because a phone's game is killed rather than quit.
+        void SaveBest()
+        {
+            PlayerPrefs.SetInt(BestKey, Game.Best);
+            PlayerPrefs.Save();
         }
 
         // Sizes the camera so that one unit of the world is one of the field, and the picture covers the field.

@@ -11,8 +11,8 @@ namespace Starfall
         const float LongestSweep = 0.25f;
 
         readonly List<Vector2> _shape = new List<Vector2>();  // Around the centre.
-        Vector2 _target;
-        float _reach, _sweepLeft, _sinceSeen;
+        Vector2 _target, _velocity;
+        float _reach, _sweepLeft, _sinceSeen, _angle, _spin;
         double _seenAt;
         int _finds;
 
@@ -20,11 +20,10 @@ namespace Starfall
 
         public Vector2 Centre { get; private set; }
 
-        public Vector2 Velocity { get; private set; }
-
         /// <param name="time">When the frame was captured, in seconds on any clock.</param>
         /// <param name="finds">If this changes the object has jumped, and hits nothing on the way.</param>
-        public void See(IReadOnlyList<Vector2> outline, double time, int finds)
+        /// <param name="angle">Radians anticlockwise.</param>
+        public void See(IReadOnlyList<Vector2> outline, double time, int finds, float angle = 0)
         {
             float interval = (float)(time - _seenAt);
             bool sweeps = IsPresent && finds == _finds && interval > 0 && interval <= LongestSweep;
@@ -36,19 +35,25 @@ namespace Starfall
             Vector2 centre = (low + high) / 2;
             for (int i = 0; i < outline.Count; i++) _shape.Add(outline[i] - centre);
 
-            Velocity = sweeps ? (centre - _target) / interval : Vector2.Zero;
-            (_target, _reach, _seenAt, _finds) = (centre, (high - centre).Length(), time, finds);
+            float turn = MathF.IEEERemainder(angle - _angle, 2 * MathF.PI);
+            (_velocity, _spin) = sweeps ? ((centre - _target) / interval, turn / interval) : default;
+            (_target, _reach, _angle, _seenAt, _finds) = (centre, (high - centre).Length(), angle, time, finds);
             (_sweepLeft, _sinceSeen) = (sweeps ? interval : 0, 0);
             if (!sweeps) Centre = centre;
         }
 
         public void Hide() => _shape.Clear();
 
+        /// <summary>A flick of the wrist moves the tip faster than the middle.</summary>
+        public Vector2 VelocityAt(Vector2 point) =>
+            _velocity + _spin * new Vector2(Centre.Y - point.Y, point.X - Centre.X);
+
         /// <summary>Whether a disc touches it, and if so the way out and how far that is.</summary>
         public bool Touches(Vector2 centre, float radius, out Vector2 normal, out float depth)
         {
             (normal, depth) = (Vector2.UnitY, 0);
-            Vector2 point = centre - Centre, nearest = default;
+            float turnLeft = _spin * _sweepLeft;  // The shape is as it will be at the end of the sweep.
+            Vector2 point = Turned(centre - Centre, turnLeft), nearest = default;
             if (!IsPresent || point.Length() > _reach + radius) return false;
             float least = float.MaxValue;
             bool isInside = false;
@@ -63,20 +68,24 @@ namespace Starfall
                 if (squared < least) (least, nearest) = (squared, onEdge);
             }
             float distance = MathF.Sqrt(least) * (isInside ? -1 : 1);
-            if (Math.Abs(distance) > 1e-3f) normal = (point - nearest) / distance;
+            if (Math.Abs(distance) > 1e-3f) normal = Turned((point - nearest) / distance, -turnLeft);
             depth = radius - distance;
             return depth > 0;
         }
 
         /// <summary>Units a second on the present sweep, which may be making up for an unfinished one.</summary>
-        internal float SweepSpeed => IsPresent && _sweepLeft > 0 ? Vector2.Distance(Centre, _target) / _sweepLeft : 0;
+        internal float SweepSpeed =>
+            IsPresent && _sweepLeft > 0 ? Vector2.Distance(Centre, _target) / _sweepLeft + Math.Abs(_spin) * _reach : 0;
+
+        internal static Vector2 Turned(Vector2 vector, float radians) =>
+            Vector2.Transform(vector, Matrix3x2.CreateRotation(radians));
 
         internal void Step(float seconds)
         {
             Centre = seconds >= _sweepLeft ? _target : Vector2.Lerp(Centre, _target, seconds / _sweepLeft);
             _sweepLeft = Math.Max(_sweepLeft - seconds, 0);
             _sinceSeen += seconds;
-            if (_sinceSeen > LongestSweep) Velocity = Vector2.Zero;
+            if (_sinceSeen > LongestSweep) (_velocity, _spin) = (Vector2.Zero, 0);
         }
     }
 }

@@ -36,7 +36,10 @@ namespace Starfall
         /// <summary>The big star that a bat touches to begin.</summary>
         public Vector2 StartStar => new Vector2(Width / 2, 0.38f * Sky.Height);
 
-        public bool CanStart => Phase == Phase.Title || (Phase == Phase.GameOver && _wait <= 0);
+        /// <summary>While a bat is being taught or tried out, no round starts and one in play pauses.</summary>
+        public bool IsOnHold { get; set; }
+
+        public bool CanStart => !IsOnHold && (Phase == Phase.Title || (Phase == Phase.GameOver && _wait <= 0));
 
         public bool HasBat => Bats.Exists(bat => bat.IsPresent);
 
@@ -52,7 +55,7 @@ namespace Starfall
             _wait -= seconds;
             if (Phase == Phase.Playing || Phase == Phase.Paused)
             {
-                if (!HasBat) _wait = ResumeSeconds;
+                if (IsOnHold || !HasBat) _wait = ResumeSeconds;
                 Phase = _wait > 0 ? Phase.Paused : Phase.Playing;
             }
             if (Phase == Phase.Playing) Play(seconds);

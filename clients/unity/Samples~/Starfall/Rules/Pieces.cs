@@ -21,8 +21,8 @@ namespace Starfall
     {
         public Vector2 Position;
 
-        /// <summary>1 to the right, −1 to the left.</summary>
-        public int Direction;
+        /// <summary>Its share of the level's speed, positive to the right.</summary>
+        public float Heading;
 
         /// <summary>Seconds until it returns after a pop.</summary>
         public float Away;

@@ -12,6 +12,8 @@ namespace Starfall
         Vector2? _first;
         float _left;
 
+        public bool IsOn => _left > 0;
+
         public void Begin() => (_first, _left) = (null, Seconds);
 
         public void End() => _left = 0;
@@ -21,7 +23,7 @@ namespace Starfall
         /// </summary>
         public bool HasFailed(Bat bat, float seconds)
         {
-            if (_left <= 0) return false;
+            if (!IsOn) return false;
             if (bat is { IsPresent: true } && Vector2.Distance(_first ??= bat.Centre, bat.Centre) >= Distance) End();
             else return (_left -= seconds) <= 0;
             return false;

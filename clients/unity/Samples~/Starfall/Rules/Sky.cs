@@ -11,20 +11,19 @@ namespace Starfall
     {
         public const float Height = 720;
         const float Gravity = 380, TopSpeed = 1500, WallBounce = 0.8f, BatBounce = 0.75f, LeastLaunch = 620;
-        const float LeastLift = 420;
-        const float SmashSpeed = 1000, NovaSpeed = 1100, AimAssist = 20 * MathF.PI / 180;
+        const float LeastLift = 420, SmashSpeed = 1000, NovaSpeed = 1100, AimAssist = 0.35f, LongestLull = 0.3f;
         const float ChainReach = 170, ChainSeconds = 0.15f, ReturnSeconds = 1.2f, Margin = 80;
         const int LanternCount = 5, MostSubsteps = 200;
 
         readonly List<Bat> _bats;
         readonly Queue<Happening> _happenings;
         readonly Random _random;
-        float _untilDrop;
+        float _untilDrop = LongestLull;
 
         public Sky(float width, List<Bat> bats, Queue<Happening> happenings, Random random)
         {
             (Width, _bats, _happenings, _random) = (width, bats, happenings, random);
-            for (int i = 0; i < LanternCount; i++) Lanterns.Add(Hang(new Lantern(), width * (i + 0.5f) / LanternCount));
+            for (int i = 0; i < LanternCount; i++) Lanterns.Add(Hang(new Lantern()));
         }
 
         public float Width { get; set; }
@@ -44,10 +43,10 @@ namespace Starfall
             for (int i = 0; i < substeps && Score.Lives > 0; i++) Substep(seconds / substeps);
         }
 
-        /// <summary>Lights every star and sends it at its nearest lantern, if the nova is charged.</summary>
+        /// <summary>If it is charged and a star is falling, lights each and sends it at its nearest lantern.</summary>
         public void Nova(Vector2 from)
         {
-            if (!Score.TrySpendCharge()) return;
+            if (!Stars.Exists(star => star.Warning <= 0) || !Score.TrySpendCharge()) return;
             Tell(Happened.Nova, from);
             foreach (Star star in Stars)
             {
@@ -66,7 +65,7 @@ namespace Starfall
         {
             foreach (Bat bat in _bats) bat.Step(seconds);
             foreach (Lantern lantern in Lanterns) Drift(lantern, seconds);
-            _untilDrop -= seconds;
+            _untilDrop = (Stars.Count > 0 ? _untilDrop : Math.Min(_untilDrop, LongestLull)) - seconds;
             if (_untilDrop <= 0 && Stars.Count < Score.MostStars) Drop();
             for (int i = Stars.Count - 1; i >= 0; i--)
                 if (!Fly(Stars[i], seconds)) Stars.RemoveAt(i);
@@ -88,7 +87,6 @@ namespace Starfall
             if (star.Warning > 0) return true;
             star.SinceHit += seconds;
             star.Velocity.Y -= Gravity * seconds;
-            star.Velocity *= TopSpeed / Math.Max(star.Velocity.Length(), TopSpeed);
             star.Position += star.Velocity * seconds;
 
             var inside = new Vector2(Inside(star.Position.X, Star.Radius),
@@ -97,6 +95,7 @@ namespace Starfall
             if ((star.Position.Y - inside.Y) * star.Velocity.Y > 0) star.Velocity.Y *= -WallBounce;
             star.Position = inside;
             foreach (Bat bat in _bats) Strike(star, bat);
+            star.Velocity *= TopSpeed / Math.Max(star.Velocity.Length(), TopSpeed);
 
             foreach (Lantern lantern in Lanterns)
             {
@@ -116,15 +115,14 @@ namespace Starfall
         {
             if (!bat.Touches(star.Position, Star.Radius, out Vector2 normal, out float depth)) return;
             star.Position += normal * depth;
-            float closing = Vector2.Dot(star.Velocity - bat.Velocity, normal);
-            if (closing < 0) star.Velocity -= (1 + BatBounce) * closing * normal;
+            float closing = Vector2.Dot(bat.VelocityAt(star.Position) - star.Velocity, normal);
+            if (closing <= 0) return;
+            star.Velocity += (1 + BatBounce) * closing * normal;
             star.Velocity += Math.Max(LeastLaunch - Vector2.Dot(star.Velocity, normal), 0) * normal;
             if (normal.Y > -0.3f) star.Velocity.Y = Math.Max(star.Velocity.Y, LeastLift);  // Unless struck from above.
-            if (star.SinceHit > 0.15f)  // One blow, however many substeps it lasts.
-            {
-                Assist(star);
-                Tell(Happened.Hit, star.Position - normal * Star.Radius);
-            }
+            Assist(star);
+            // One blow, however many substeps it lasts.
+            if (star.SinceHit > 0.15f) Tell(Happened.Hit, star.Position - normal * Star.Radius);
             (star.IsLit, star.SinceHit) = (true, 0);
         }
 
@@ -138,8 +136,7 @@ namespace Starfall
                 float angle = MathF.Atan2(v.X * way.Y - v.Y * way.X, Vector2.Dot(v, way));
                 if (lantern.IsUp && Math.Abs(angle) < Math.Abs(least)) least = angle;
             }
-            if (least != AimAssist)
-                star.Velocity = Vector2.Transform(star.Velocity, Matrix3x2.CreateRotation(least / 2));
+            if (least != AimAssist) star.Velocity = Bat.Turned(star.Velocity, least / 2);
         }
 
         void Drift(Lantern lantern, float seconds)
@@ -147,12 +144,11 @@ namespace Starfall
             if (!lantern.IsUp)
             {
                 lantern.Away -= seconds;
-                if (lantern.IsUp) Hang(lantern, Inside(Between(0, Width), Margin));
+                if (lantern.IsUp) Hang(lantern);
                 return;
             }
-            float x = lantern.Position.X + lantern.Direction * Score.LanternSpeed * seconds;
-            lantern.Position.X = Inside(x, Score.LanternRadius);
-            if (x != lantern.Position.X) lantern.Direction = Math.Sign(lantern.Position.X - x);
+            float x = lantern.Position.X += lantern.Heading * Score.LanternSpeed * seconds;
+            if (x != Inside(x, Margin)) lantern.Heading = Math.Sign(Width / 2 - x);
             if (lantern.Fuse > 0 && (lantern.Fuse -= seconds) <= 0) Pop(lantern, Happened.Chain);
         }
 
@@ -167,10 +163,19 @@ namespace Starfall
                     other.Fuse = ChainSeconds;
         }
 
-        Lantern Hang(Lantern lantern, float x)
+        // At the roomiest of a few random places.
+        Lantern Hang(Lantern lantern)
         {
-            lantern.Position = new Vector2(x, Height - Between(130, 290));
-            lantern.Direction = _random.Next(2) * 2 - 1;
+            float most = -1;
+            for (int attempt = 0; attempt < 6; attempt++)
+            {
+                var place = new Vector2(Between(Margin, Width - Margin), Height - Between(130, 290));
+                float room = float.MaxValue;
+                foreach (Lantern other in Lanterns)
+                    if (other != lantern) room = Math.Min(room, Vector2.Distance(place, other.Position));
+                if (room > most) (most, lantern.Position) = (room, place);
+            }
+            lantern.Heading = Between(0.5f, 1) * (_random.Next(2) * 2 - 1);
             return lantern;
         }
 
