@@ -18,10 +18,9 @@ namespace Arbridge
             _style.fontSize = Mathf.Max(1, (int)(size * Screen.height));
             _style.alignment = anchor;
             float shadow = Mathf.Max(1, _style.fontSize / 20f);
-            _style.normal.textColor = new Color(0, 0, 0, 0.8f * colour.a);
-            GUI.Label(new Rect(area.x + shadow, area.y + shadow, area.width, area.height), text, _style);
-            _style.normal.textColor = colour;
-            GUI.Label(area, text, _style);
+            var below = new Rect(area.x + shadow, area.y + shadow, area.width, area.height);
+            Label(below, text, new Color(0, 0, 0, 0.8f * colour.a));
+            Label(area, text, colour);
         }
 
         /// <summary>A centred line across the screen, at a share of the way down.</summary>
@@ -29,6 +28,13 @@ namespace Arbridge
         {
             float width = Screen.width, height = Screen.height;
             Draw(text, new Rect(0.05f * width, (down - 0.15f) * height, 0.9f * width, 0.3f * height), size, colour);
+        }
+
+        // A label under the mouse is drawn as hovered, and a new style's colour for that is black.
+        void Label(Rect area, string text, Color colour)
+        {
+            _style.normal.textColor = _style.hover.textColor = colour;
+            GUI.Label(area, text, _style);
         }
     }
 }

@@ -216,7 +216,7 @@ namespace UnityEngine
 
     public sealed class GUIStyle
     {
-        public readonly GUIStyleState normal = new GUIStyleState();
+        public readonly GUIStyleState normal = new GUIStyleState(), hover = new GUIStyleState();
         public bool richText = true, wordWrap;
         public int fontSize;
         public TextAnchor alignment;

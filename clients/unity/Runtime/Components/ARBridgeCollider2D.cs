@@ -11,7 +11,8 @@ namespace Arbridge
         readonly List<Vector2> _path = new List<Vector2>();
         PolygonCollider2D _collider;
 
-        protected override void Attach() => _collider = GetComponent<PolygonCollider2D>();
+        // Physics may step before the first Update, and a new polygon is a pentagon.
+        protected override void Attach() => (_collider = GetComponent<PolygonCollider2D>()).enabled = false;
 
         protected override void Shape(ARBridgeObject subject, in PictureView view)
         {
