@@ -221,3 +221,13 @@ def test_the_steady_state_allocates_nothing_on_either_thread(unity, server, brid
     # A buffer may still grow once when a busy machine lets states pile up; garbage would be there every time.
     assert any(unity.Bench.Measure(bridge, 30)[0] == 0 for _ in range(5))
     assert any(unity.Bench.LinkBytes("Outlines, Masks, Video", 30) == 0 for _ in range(5))
+
+
+def test_a_mask_keeps_its_texture_as_it_grows_and_shrinks(unity, server, bridge, send):
+    bridge.extras = "Masks"
+    send(lambda: bridge.Find().MaskTexture)
+    texture = bridge.Find().MaskTexture
+    for length, side in [(200, 256), (40, 64), (100, 128)]:
+        server.objects["ball"] = make_object((10, 10, length, 30))
+        send()
+        assert (bridge.Find().MaskTexture, texture.width, bridge.Find().MaskRect[2]) == (texture, side, side)

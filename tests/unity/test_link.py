@@ -16,7 +16,7 @@ from arbridge.ipc import commands, ring
 from arbridge.ipc.credentials import token_path
 from arbridge.state import Lens, Presence, SourceStatus
 from tests.support.scripted import ScriptedServer, make_object
-from tests.unity.player import CSharpError
+from tests.unity.player import CSharpError, Player
 
 pytestmark = pytest.mark.engine
 
@@ -239,7 +239,7 @@ def test_align_puts_this_client_alone_in_the_play_space(unity, server, bridge, s
     assert ball.Velocity == [mirror, 0, 0]
 
 
-def test_a_paired_client_gets_masks_and_no_picture(unity):
+def test_a_paired_client_gets_masks_with_no_garbage_and_no_picture(built, unity):
     with ScriptedServer(lan=True) as server:
         server.objects["ball"], server.picture = make_object(), picture_of(640, 480)
         server.stream()
@@ -253,6 +253,9 @@ def test_a_paired_client_gets_masks_and_no_picture(unity):
         assert np.count_nonzero(np.frombuffer(mask.Bytes, np.uint8)) == np.count_nonzero(make_object().mask.pixels)
         assert (mask.IsLinear, bridge.CameraTexture) == (True, None)
         assert unity.reply(bridge.Forget("ball")).Code == "forbidden"
+        environment = server.environment | {"ARBRIDGE_PAIRING_CODE": server.pairing_code}
+        with Player(built[1], environment) as paired:
+            assert any(paired.Bench.LinkBytes("Masks", 10) == 0 for _ in range(5))
 
 
 @pytest.fixture

@@ -104,10 +104,32 @@ def check_object(entry, want, height):
     assert entry.HasMask == bool(want.get("mask"))
     if entry.HasMask:
         (x, y, w, h), rows = want["mask"]["rect"], want["mask"]["rows"]
-        expected = np.zeros((256, 256), np.uint8)
+        expected = np.zeros((64, 64), np.uint8)
         expected[: len(rows), : len(rows[0])] = [[255 * (mark == "#") for mark in row] for row in reversed(rows)]
         assert entry.Mask.Pixels == expected.tobytes()
-        assert entry.Mask.Rect == [x, height - y - h, w * 256 / len(rows[0]), h * 256 / len(rows)]
+        assert entry.Mask.Rect == [x, height - y - h, w * 64 / len(rows[0]), h * 64 / len(rows)]
+
+
+@pytest.mark.parametrize(("width", "height", "side"), [(1, 1, 64), (64, 65, 128), (129, 7, 256), (256, 256, 256)])
+def test_masks_unpack_however_zlib_packed_them(core, width, height, side):
+    random = np.random.default_rng(width)
+    rows, columns = np.indices((height, width))
+    disc = 255 * (np.hypot(rows - height / 2, columns - width / 2) < width / 2)
+    noise = np.minimum(random.geometric(0.08, (height, width)), 255)  # Codes of many lengths.
+    for pixels in (each.astype(np.uint8) for each in (disc, noise, noise[rows % 120, columns])):  # Far repeats.
+        expected = np.pad(pixels[::-1], [(0, side - height), (0, side - width)]).tobytes()
+        for level, strategy in [(0, 0), (1, 0), (9, 0), (6, zlib.Z_FIXED), (6, zlib.Z_HUFFMAN_ONLY), (6, zlib.Z_RLE)]:
+            packer, data = zlib.compressobj(level, strategy=strategy), pixels.tobytes()
+            packed = packer.compress(data[:99]) + packer.flush(zlib.Z_SYNC_FLUSH)
+            packed += packer.compress(data[99:]) + packer.flush()
+            assert core.Wire.Decode(with_mask(width, height, packed)).Entries[0].Mask.Pixels == expected
+
+
+@pytest.mark.parametrize("strategy", [zlib.Z_DEFAULT_STRATEGY, zlib.Z_FIXED])
+def test_any_flipped_bit_in_a_packed_mask_is_read_or_refused(core, strategy):
+    pixels = np.random.default_rng(0).geometric(0.5, 400).astype(np.uint8).tobytes()
+    packer = zlib.compressobj(strategy=strategy)
+    assert core.Wire.FlipEachBit(packer.compress(pixels) + packer.flush(), len(pixels)) > 100
 
 
 @pytest.mark.parametrize("piece", [1, 7, 100_000])
@@ -161,6 +183,8 @@ MALFORMED = {
     "short mask": with_mask(8, 8, zlib.compress(bytes(63))),
     "long raw mask": with_mask(8, 8, bytes(65), "raw"),
     "not zlib": with_mask(8, 8, b"\x78\x9c\xff\xff\xff"),
+    "cut stream": with_mask(8, 8, zlib.compress(bytes(range(64)))[:30]),
+    "endless empty blocks": with_mask(1, 1, b"\x78\x01" + b"\0\0\0\xff\xff" * 300 + zlib.compress(b"x")[2:]),
     "no stream": with_mask(8, 8, b""),
     "too many names": changed("state_empty", names=list(map(str, range(33))), records=bytes(33 * 136)),
     "a name twice": changed("state_empty", names=["a", "a"], records=bytes(2 * 136)),

@@ -54,6 +54,7 @@ namespace Arbridge
 
         readonly Client _client = new Client();
         readonly List<ARBridgeObject> _objects = new List<ARBridgeObject>();
+        Texture2D _cameraTexture;
         Extras _asked;
         bool _tookBackground;
         string _setupProblem, _logged;
@@ -105,7 +106,7 @@ namespace Arbridge
         /// <summary>
         /// The real camera's picture: null until one has come, then the same texture while this is enabled.
         /// </summary>
-        public Texture2D CameraTexture { get; private set; }
+        public Texture2D CameraTexture => _cameraTexture;
 
         /// <summary>
         /// How the picture lies in the view of the <see cref="ARBridgeCamera"/>, or else of the main camera.
@@ -168,8 +169,7 @@ namespace Arbridge
         {
             Enabled.Remove(this);
             if (_tookBackground) Application.runInBackground = false;
-            if (CameraTexture != null) Destroy(CameraTexture);
-            CameraTexture = null;
+            Textures.Destroy(ref _cameraTexture);
             foreach (ARBridgeObject each in _objects) each.DropShape();
             Close();
         }
@@ -206,27 +206,9 @@ namespace Arbridge
                 _objects.Add(ARBridgeObject.Of(objects[i]));
                 _objects[i].TakeShape();
             }
-            if (World.Picture != null) TakePicture(World.Picture);
-        }
-
-        void TakePicture(Picture picture)
-        {
-            const TextureFormat format = TextureFormat.RGBA32;
-            if (CameraTexture == null)
-            {
-                CameraTexture = new Texture2D(picture.Width, picture.Height, format, mipChain: false, linear: false);
-                CameraTexture.wrapMode = TextureWrapMode.Clamp;
-            }
-            if (picture.Jpeg != null)
-            {
-                CameraTexture.LoadImage(picture.Jpeg);
-                return;
-            }
-            if (CameraTexture.width != picture.Width || CameraTexture.height != picture.Height
-                || CameraTexture.format != format)
-                CameraTexture.Reinitialize(picture.Width, picture.Height, format, false);
-            CameraTexture.LoadRawTextureData(picture.Rgba);
-            CameraTexture.Apply(false);
+            if (!(World.Picture is Picture picture)) return;
+            if (picture.Jpeg != null) Textures.LoadJpeg(ref _cameraTexture, picture.Jpeg);
+            else Textures.Load(ref _cameraTexture, picture.Width, picture.Height, TextureFormat.RGBA32, picture.Rgba);
         }
 
         void RaiseEvents()

@@ -91,21 +91,13 @@ namespace Arbridge
             _outline.Clear();
             var outline = _core.Outline;
             for (int i = 0, count = outline.Count; i < count; i++) _outline.Add(outline[i].ToUnity());
-            if (_core.Mask == null) return;
-            if (_mask == null)
-            {
-                _mask = new Texture2D(Mask.Side, Mask.Side, TextureFormat.R8, mipChain: false, linear: true);
-                _mask.wrapMode = TextureWrapMode.Clamp;
-            }
-            _mask.LoadRawTextureData(_core.Mask.Pixels);
-            _mask.Apply(false);
+            if (_core.Mask is Mask mask) Textures.Load(ref _mask, mask.Side, mask.Side, TextureFormat.R8, mask.Pixels);
         }
 
         internal void DropShape()
         {
             _outline.Clear();
-            if (_mask != null) Object.Destroy(_mask);
-            _mask = null;
+            Textures.Destroy(ref _mask);
         }
     }
 }

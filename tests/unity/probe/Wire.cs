@@ -68,6 +68,16 @@ sealed class Wire
         return -1;
     }
 
+    /// <summary>How many of the streams that differ in one bit are refused. Any other error is thrown.</summary>
+    public static int FlipEachBit(byte[] zlib, int length) => Enumerable.Range(0, 8 * zlib.Length).Count(bit =>
+    {
+        byte[] damaged = (byte[])zlib.Clone();
+        damaged[bit / 8] ^= (byte)(1 << bit % 8);
+        try { new Inflater(length).Inflate(new Slice(damaged), length); }
+        catch (InvalidDataException) { return true; }
+        return false;
+    });
+
     /// <summary>
     /// Damages a conversation at random, handshake and all. Anything but a refusal or finite poses is thrown.
     /// Returns how many were refused, and the most that one of them allocated.

@@ -13,6 +13,8 @@ namespace Arbridge.Core
         public const int Items = 4096;
         public const int Objects = 32;
         public const int OutlinePoints = 1024;
+        public const int MaskSide = 256;
+        public const int ZlibBlocks = 256;
         public const int PictureSide = 8192;
         public const int OpenCommands = 256;
 

@@ -70,7 +70,7 @@ namespace Arbridge.Core
             _asked = wishes;
             _writer.Begin("hello").Key("protocol").Array(2).Integer(Major).Integer(Minor);
             _writer.Key("outlines").Bool((wishes.Wants & Extras.Outlines) != 0);
-            // Unpacking allocates, so masks come packed only where bandwidth matters more.
+            // Packing takes time at both ends, so masks come packed only where bandwidth matters more.
             _writer.Key("masks").Text((wishes.Wants & Extras.Masks) == 0 ? "none" : _isPaired ? "zlib" : "raw");
             _writer.Key("video")
                 .Text((wishes.Wants & Extras.Video) == 0 || _isPaired ? "none" : wishes.Jpeg ? "jpeg" : "ring");

@@ -10,7 +10,7 @@ namespace Arbridge.Core
         readonly RepeatedText[] _names = Enumerable.Range(0, Objects).Select(_ => new RepeatedText()).ToArray();
         readonly RepeatedText _advice = new RepeatedText(), _ring = new RepeatedText();
         readonly float[] _floats = new float[2 * OutlinePoints];
-        readonly byte[] _inflated = new byte[Mask.Side * Mask.Side + 1];
+        readonly Inflater _inflater = new Inflater(MaskSide * MaskSide);
 
         public void Decode(Slice message, Snapshot into)
         {
@@ -110,12 +110,13 @@ namespace Arbridge.Core
         {
             Require(masks.Array() == into.Count, "masks and names differ in number");
             Require(packing.Is("raw") || packing.Is("zlib"), "masks have an unknown packing");
+            Inflater inflater = packing.Is("zlib") ? _inflater : null;
             for (int i = 0; i < into.Count; i++)
             {
                 Slice block = masks.Binary();
                 Snapshot.Entry entry = into.Entries[i];
                 entry.HasMask = block.Length > 0;
-                if (entry.HasMask) (entry.Mask ??= new Mask()).Decode(block, packing.Is("zlib"), into.Lens, _inflated);
+                if (entry.HasMask) (entry.Mask ??= new Mask()).Decode(block, inflater, into.Lens);
             }
         }
 
