@@ -32,9 +32,8 @@ def shown(pattern):
     return [(name, found) for name, text in PAGES.items() for found in re.findall(pattern, text, re.M)]
 
 
-COMMANDS = shown(
-    r"^(?: {4}(?:\$ )?)?arbridge ((?:serve|track|train|objects|calibrate|cameras|doctor|install|bundle)\b.*)"
-)
+CLI = typer.main.get_command(app).commands
+COMMANDS = shown(rf"^(?: {{4}}(?:\$ )?)?arbridge ((?:{'|'.join(CLI)})\b.*)")
 EXAMPLES = shown(r"^```python\n((?:.*\n)*?)```")
 
 
@@ -75,7 +74,7 @@ def test_ci_runs_the_readmes_test_command():
 @pytest.mark.parametrize(("page", "line"), COMMANDS)
 def test_a_command_has_the_options_that_are_shown(page, line):
     name, *words = shlex.split(line, comments=True)
-    command = typer.main.get_command(app).commands[name]
+    command = CLI[name]
     if words and words[0] in getattr(command, "commands", ()):
         command = command.commands[words.pop(0)]
     assert command.make_context(name, words).args == []
