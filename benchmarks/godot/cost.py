@@ -13,7 +13,7 @@ import numpy as np
 
 from arbridge.state import Lens
 from benchmarks.report import parser, publish, table
-from tests.godot.engine import Godot, make_project, run_headless
+from tests.godot.engine import Godot, make_project, open_in_editor
 from tests.support.scripted import ScriptedServer, make_object
 from tests.support.server import serving
 
@@ -58,10 +58,10 @@ def cost(project: Path, count: int, extras: int) -> list[str]:
 def latency(project: Path) -> list[list[str]]:
     with serving("--demo") as server:
         # A game at exactly 60 fps would meet every camera frame at the same phase.
-        runs = [measure(project, server.port, extras=0, fps=fps) for fps in (0, 61)]
+        runs = [measure(project, server.port, extras=0, fps=fps) for fps in (1000, 61)]
     eager, paced = (np.percentile(rows[rows[:, 1] > 0, 2], (50, 99)) for rows in runs)
     rows = {
-        "frame captured to pose decoded, Godot polling without a pause": eager,
+        "frame captured to pose decoded, Godot polling every millisecond": eager,
         "the same in a game at 61 fps": paced,
         "difference: the wait for the next engine frame": paced - eager,
     }
@@ -73,7 +73,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         os.environ["ARBRIDGE_HOME"] = str(Path(folder, "home"))
         project = make_project(Path(folder, "project"))
-        run_headless(project, "--import")
+        open_in_editor(project)
         rows = [[name, *cost(project, count, extras), budget] for name, count, extras, budget in CASES]
         header = ["ms", "mean of all frames", "median with a new state", "median without", "budget"]
         publish("godot-cost", table(header, rows), write=options.write)

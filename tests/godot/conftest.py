@@ -9,7 +9,7 @@ from tests.godot.engine import (
     complaints,
     free_port,
     make_project,
-    run_headless,
+    open_in_editor,
     virtual_display,
 )
 from tests.support.scripted import ScriptedServer, make_object
@@ -21,7 +21,7 @@ def first_import(tmp_path_factory):
     if not GODOT:
         pytest.skip("Godot 4 is not on the PATH, and GODOT is not set")
     folder = make_project(tmp_path_factory.mktemp("godot") / "José 测试")
-    return folder, run_headless(folder, "--import")
+    return folder, open_in_editor(folder)
 
 
 @pytest.fixture(scope="session")
@@ -33,7 +33,7 @@ def project(first_import):
 def sample(project):
     """A copy of the sample, prepared as its README says."""
     folder = make_project(project.with_name("the sample"), SAMPLE)
-    assert complaints(run_headless(folder, "--import")) == []
+    assert complaints(open_in_editor(folder)) == []
     return folder
 
 

@@ -53,6 +53,10 @@ def run_headless(project, *options):
     return done.stdout.decode(errors="replace")
 
 
+def open_in_editor(project):
+    return run_headless(project, "--import")
+
+
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]

@@ -79,7 +79,8 @@ def test_2d_overlays_lie_on_the_object_whatever_the_camera_does(scene):
     assert_within_2_px(where(godot.screenshot(), GREEN), shape)
 
     godot.run("""
-        add(ColorRect.new(), {"color": Color.BLUE, "position": Vector2(-999, -999), "size": Vector2(2e3, 2e3)}, kept.scene)
+        var wall = {"color": Color.BLUE, "position": Vector2(-999, -999), "size": Vector2(2e3, 2e3)}
+        add(ColorRect.new(), wall, kept.scene)
         add(ARBridgeOccluder2D.new(), {}, kept.scene)
         await frames()
     """)

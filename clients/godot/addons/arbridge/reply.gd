@@ -16,6 +16,11 @@ var code := ""
 var error := ""
 
 
+## Wakes whoever awaits this reply.
+func finish() -> void:
+	finished.emit()
+
+
 ## Fills this in from the server's message.
 func read(message: Dictionary) -> void:
 	ok = is_same(message.get("ok"), true)

@@ -16,6 +16,8 @@ const PROTOCOL: Array[int] = [1, 0]
 const MAX_COMMAND_BYTES := 64 * 1024
 const NO_SERVER := "No server. Run `arbridge serve --camera 0`, or `arbridge serve --demo`."
 
+# A write is the dearest part of a frame, and the server's window of 8 leaves room to skip some.
+const _STATES_PER_ACK := 4
 # Seconds.
 const _RETRY := 0.1
 const _RETRY_AFTER_REFUSAL := 1.0
@@ -37,6 +39,8 @@ var _state_prefix := _codec.encode({"type": "state"}).slice(1)
 var _hello := {"type": "hello", "protocol": PROTOCOL}
 var _hello_due := true
 var _run := 0
+var _newest := 0
+var _acknowledged := 0
 var _next_attempt := 0.0
 var _next_ping := 0.0
 var _unanswered_since := INF
@@ -84,7 +88,7 @@ func poll() -> void:
 		var failed := _failed
 		_failed = []
 		for reply in failed:
-			reply.finished.emit()
+			reply.finish()
 	if not _socket:
 		if not address or address.error or Clock.now() < _next_attempt:
 			return
@@ -110,6 +114,9 @@ func _keep_talking(now: float) -> void:
 	if _hello_due:
 		_hello_due = false
 		_send(_hello)
+	if _newest - _acknowledged >= _STATES_PER_ACK or (_newest and now >= _next_ping):
+		_acknowledged = _newest
+		_send({"type": "ack", "sequence": _newest})
 	if now >= _next_ping:
 		_next_ping = now + _PING_INTERVAL
 		_unanswered_since = minf(_unanswered_since, now)
@@ -150,7 +157,7 @@ func _handle(message: Dictionary, now: float) -> void:
 				_drop(state.error)
 				return
 			clock.observe(state.sent, now)
-			_send({"type": "ack", "sequence": state.sequence})
+			_newest = state.sequence
 			state_arrived.emit(state)
 		"pong":
 			if State.is_number(message.get("sent")) and State.is_number(message.get("echo")):
@@ -162,7 +169,7 @@ func _handle(message: Dictionary, now: float) -> void:
 			if reply:
 				_awaited.erase(message.id)
 				reply.read(message)
-				reply.finished.emit()
+				reply.finish()
 		"refused":
 			_drop(str(message.get("error")), _RETRY_AFTER_REFUSAL)
 		"error":
@@ -199,6 +206,8 @@ func _drop(reason: String, pause := _RETRY) -> void:
 		_socket = null
 	_next_attempt = Clock.now() + pause
 	_next_ping = 0.0
+	_newest = 0
+	_acknowledged = 0
 	_unanswered_since = INF
 	_hello_due = true
 	if reason:

@@ -74,7 +74,9 @@ func _read(depth: int) -> Variant:
 		0xCA:
 			var single := _take(4)
 			single.reverse()
-			return null if error else single.decode_float(0)
+			if error:
+				return null
+			return single.decode_float(0)
 		0xD0, 0xD1, 0xD2, 0xD3:
 			var width := 1 << (tag - 0xD0)
 			var number := _read_unsigned(width)
