@@ -19,7 +19,7 @@ TIMINGS = {
     "link": "benchmarks.link",
     "serve": "benchmarks.serve",
     "scaling": "benchmarks.scaling",
-    "godot": "benchmarks.godot",
+    "godot": "benchmarks.godot.cost",
     "unity": "benchmarks.unity.cost",
 }
 

@@ -21,9 +21,10 @@ import psutil
 from arbridge.sources.demo import PERIOD, Demo
 from arbridge.sources.scene import Ball, Pose, Renderer, Thing, lens_of, room
 from benchmarks.report import parser, publish, table
+from tests.sources.helpers import write_video
 from tests.support.boards import board_views
 from tests.support.cli import COMMAND
-from tests.support.clips import box_option, write_video
+from tests.support.clips import box_option
 
 SD, HD, UHD = (854, 480), (1280, 720), (3840, 2160)
 RATE = 30
@@ -65,7 +66,7 @@ def ball_clip(path: Path, size: tuple[int, int], across: int) -> tuple[Path, tup
     turns = np.linspace(0, 2 * np.pi, BALL_FRAMES, endpoint=False)
     poses = [Pose((reach * np.cos(turn), reach * np.sin(turn), -depth)) for turn in turns]
     pictures = (renderer.render({"ball": Thing(ball, pose)}, seed=seed) for seed, pose in enumerate(poses))
-    return write_video(path, pictures, size), ball.box(poses[0], lens)
+    return write_video(path, pictures), ball.box(poses[0], lens)
 
 
 def track(folder: Path) -> str:
@@ -77,7 +78,7 @@ def track(folder: Path) -> str:
         return title, len(tracked), *cost, f"{np.mean(tracked):.0%}"
 
     demo = Demo(SD)
-    loop = write_video(folder / "demo.mp4", (frame.pixels for frame in demo.frames()), SD)
+    loop = write_video(folder / "demo.mp4", (frame.pixels for frame in demo.frames()))
     rows = [row(f"demo, 480p, {seconds} s", loop, demo.truth(0)["ball"].box, seconds) for seconds in (10, 60, 600)]
     for size, across in ((HD, 12), (HD, 100), (HD, 360), (UHD, 300)):
         clip, box = ball_clip(folder / f"ball-{across}.mp4", size, across)

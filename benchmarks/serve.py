@@ -23,8 +23,9 @@ import psutil
 
 from arbridge.sources.demo import Demo
 from benchmarks.report import parser, publish, table
+from tests.sources.helpers import write_video
 from tests.support.cli import run
-from tests.support.clips import box_option, write_video
+from tests.support.clips import box_option
 from tests.support.desktop import desktop
 from tests.support.server import serving
 
@@ -92,7 +93,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["ARBRIDGE_HOME"] = scratch
         clip, demo = Path(scratch, "demo.mp4"), Demo()
-        write_video(clip, (frame.pixels for frame in islice(demo.frames(), FRAMES)), demo.size)
+        write_video(clip, (frame.pixels for frame in islice(demo.frames(), FRAMES)))
         box = demo.truth(0)["ball"].box
         serve: list[object] = ["--source", clip, *box_option("ball", box), "--loop"]
         decoding_rate, decoding = decode_alone(clip)

@@ -16,8 +16,8 @@ from arbridge import Tracker
 from arbridge.cli import app
 from arbridge.sources.demo import Demo
 from benchmarks.__main__ import TIMINGS
+from tests.sources.helpers import write_video
 from tests.support.cli import call
-from tests.support.clips import write_video
 from tests.support.server import serving
 
 ROOT = Path(__file__).parents[1]
@@ -87,7 +87,7 @@ def folder(tmp_path, monkeypatch):
     x, y, w, h = demo.truth(0)["ball"].box
     shift = round(117 + 108 / 2 - y - h / 2), round(206 + 109 / 2 - x - w / 2)
     pictures = (np.roll(frame.pixels, shift, (0, 1)) for frame in islice(demo.frames(), 10))
-    write_video(tmp_path / "clip.mp4", pictures, demo.size)
+    write_video(tmp_path / "clip.mp4", pictures)
     monkeypatch.chdir(tmp_path)
     return tmp_path
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
 
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from arbridge.ipc.server import Server
     from arbridge.pipeline.plan import Plan
     from arbridge.sources import Source
+    from arbridge.sources.demo import Demo
 
 
 def serve(
@@ -78,7 +79,7 @@ def serve(
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         opened = stack.enter_context(_open(camera, source, demo, resolution, rate, exposure))
         plan = Plan(boxes, sizes, method=method, fov=fov, mirror=mirror)
-        plan = _with_demo_objects(plan, opened) if demo else plan
+        plan = _with_demo_objects(plan, cast("Demo", opened)) if demo else plan
         pipeline = plan.pipeline(opened)
         shipped = archive.read(objects) if objects else []
         # The demo and a recording must play the same whatever this machine has stored.
@@ -131,10 +132,10 @@ def _open(
     return open_source(camera=camera or 0, mode=CameraMode(parse_resolution(resolution), rate, exposure))
 
 
-def _with_demo_objects(plan: Plan, demo: Source) -> Plan:
+def _with_demo_objects(plan: Plan, demo: Demo) -> Plan:
     from arbridge.pipeline.mirror import mirrored_box
 
-    truth = demo.truth(0.0)  # type: ignore[attr-defined]
+    truth = demo.truth(0.0)
     boxes = {name: mirrored_box(each.box, demo.size[0]) if plan.mirror else each.box for name, each in truth.items()}
     sizes = {name: each.size for name, each in truth.items() if name not in plan.boxes}
     return replace(plan, boxes={**boxes, **plan.boxes}, sizes={**sizes, **plan.sizes})

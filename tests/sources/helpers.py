@@ -1,4 +1,5 @@
 import time
+from itertools import chain
 
 import cv2
 import numpy as np
@@ -18,10 +19,10 @@ def number_of(frame):
 
 
 def write_video(path, pictures, rate=30, codec="mp4v"):
-    pictures = list(pictures)
+    first = next(pictures := iter(pictures))
     draft = path.with_name("draft" + path.suffix)
-    writer = cv2.VideoWriter(str(draft), cv2.VideoWriter.fourcc(*codec), rate, pictures[0].shape[1::-1])
-    for picture in pictures:
+    writer = cv2.VideoWriter(str(draft), cv2.VideoWriter.fourcc(*codec), rate, first.shape[1::-1])
+    for picture in chain([first], pictures):
         writer.write(picture)
     writer.release()
     return draft.replace(path)

@@ -62,11 +62,3 @@ def write_images(folder, pictures):
 
 def write_clip(folder, frames=20):
     return write_images(folder, (picture(ball_at(index)) for index in range(frames)))
-
-
-def write_video(path, pictures, size, rate=30):
-    writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"mp4v"), rate, size)
-    for pixels in pictures:
-        writer.write(pixels)
-    writer.release()
-    return path
