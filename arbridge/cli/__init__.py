@@ -41,7 +41,11 @@ _LIBRARY_ADVICE = (
     "or, for no preview, replace opencv-python with opencv-python-headless"
 )
 
-app = typer.Typer(add_completion=False, rich_markup_mode=None, context_settings={"max_content_width": 110})
+app = typer.Typer(
+    add_completion=False,
+    rich_markup_mode=None,
+    context_settings={"max_content_width": 110, "help_option_names": ["-h", "--help"]},
+)
 
 
 @app.callback(invoke_without_command=True)

@@ -13,7 +13,10 @@ def bundle(
         Path, typer.Argument(metavar="FOLDER", help="A game's project, its exported folder, or its macOS app.")
     ],
 ) -> None:
-    """Build FOLDER/arbridge-server, a server for this OS that needs no Python."""
+    """Build a server that a game can ship, with no need of Python.
+
+    It goes into FOLDER/arbridge-server, and runs on this OS only.
+    """
     from arbridge.bundle.build import build, size_of
 
     built = build(folder)

@@ -41,7 +41,7 @@ def calibrate(
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
 ) -> None:
-    """Measure a camera's lens with a chessboard, and store the result for that camera."""
+    """Measure and store a camera's lens, with a chessboard."""
     corners = _parse_board(board)
     if page is not None:
         if images:

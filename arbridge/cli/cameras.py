@@ -9,7 +9,10 @@ from arbridge.cli.output import printable, say
 
 
 def cameras(as_json: Annotated[bool, typer.Option("--json", help="Print a JSON list.")] = False) -> None:
-    """List the cameras. --camera takes the number, or any part of the name."""
+    """List the cameras.
+
+    --camera takes the number, or any part of the name.
+    """
     from arbridge.sources.devices import describe, list_cameras
 
     devices = list_cameras()

@@ -35,7 +35,7 @@ def doctor(
     ] = None,
     port: Annotated[int | None, typer.Option(min=1, max=65535, metavar="P", help="The port to check.")] = None,
 ) -> None:
-    """Check the camera, its true frame rate, the light, the port, the token and shared memory."""
+    """Check the camera, the light and the link, and give advice."""
     from arbridge.ipc.protocol import DEFAULT_PORT
 
     failed = False

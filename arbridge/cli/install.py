@@ -28,7 +28,7 @@ def install(
         bool, typer.Option("--replace", help="Write over files of the client that you changed.")
     ] = False,
 ) -> None:
-    """Add the Godot addon or the Unity package to a project, or update it."""
+    """Add or update the client in a Godot or Unity project."""
     installer, next_step = _INSTALLERS[engine]
     folder, changed = installer(project, replace=replace)
     say(f"Installed {folder}. {next_step}" if changed else f"{folder} is up to date.")

@@ -37,7 +37,8 @@ def open_source(
     except OSError as error:
         if _MISTYPED_URL.search(text):  # not repeated, since it may hold a password
             raise InputError("the source is neither a file nor a URL such as rtsp://HOST/PATH") from None
-        raise InputError(f"cannot read {text}: {error.strerror}") from None
+        hint = f" (for a camera: arbridge serve --camera {text})" if text.isdecimal() else ""
+        raise InputError(f"cannot read {text}: {error.strerror}{hint}") from None
 
 
 def _open_path(path: Path) -> Source:

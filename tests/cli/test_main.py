@@ -32,10 +32,17 @@ sys.exit(any(codes) or " ".join({{"numba", "numpy", "cv2", "zmq", "PIL"}} & set(
         (["serve", "--port", "x"], "--port"),
         (["serve", "--what"], "--what"),
         (["track"], "SOURCE"),
+        (["serve", "--source", "0"], "--camera 0"),
     ],
 )
 def test_a_usage_error_is_one_line(arguments, cause):
     assert_refused(call(*arguments), cause)
+
+
+def test_the_overview_cuts_no_description_short():
+    overview = call("-h").stdout.partition("Commands:")[2]
+    assert "serve" in overview
+    assert "..." not in overview
 
 
 def test_a_usage_error_does_not_repeat_a_password():
