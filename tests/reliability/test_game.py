@@ -1,16 +1,16 @@
 """The contract between a game and the server that it starts."""
 
-import subprocess
 import sys
 import time
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 
 import psutil
 import pytest
 
 from arbridge import Client
 from arbridge.cli.output import report, reporting_to
-from tests.support.cli import COMMAND, assert_refused, call
+from tests.reliability.games import game_and_server, reported
+from tests.support.cli import assert_refused, call
 from tests.support.server import PATIENCE, wait_for_state
 
 
@@ -19,33 +19,6 @@ def status(tmp_path):
     path = tmp_path / "José 测试.status"
     path.touch()
     return path
-
-
-@contextmanager
-def process(*words, **options):
-    with subprocess.Popen([str(word) for word in words], **options) as running:
-        try:
-            yield running
-        finally:
-            running.kill()
-
-
-@contextmanager
-def game_and_server(status, command=COMMAND):
-    with process(sys.executable, "-c", "input()", stdin=subprocess.PIPE) as game:
-        tie = "--parent", game.pid, "--status", status
-        with process(*command, *tie, "serve", "--port", 0, "--no-preview", "--demo") as server:
-            yield game, server
-
-
-def reported(status, word):
-    deadline = time.monotonic() + PATIENCE
-    while time.monotonic() < deadline:
-        for line in status.read_text("utf-8").split("\n")[:-1]:
-            if line.startswith(f"{word} "):
-                return line.removeprefix(f"{word} ")
-        time.sleep(0.02)
-    raise AssertionError(f"no {word} in {status.read_text('utf-8')!r}")
 
 
 @pytest.mark.parametrize("end", ["kill", "delete"])

@@ -1,0 +1,1 @@
+"""Proof that arbridge holds under faults. docs/reliability.md has the figures."""

@@ -1,0 +1,100 @@
+"""Files that are past a limit, each given to the command that reads it. See `limits.Limit`."""
+
+import json
+import zipfile
+import zlib
+
+import msgpack
+from PIL import Image
+
+from arbridge import limits
+from arbridge.sources.records import MAGIC, PREFIX, START, VERSION
+from arbridge.store import archive
+from tests.support.cli import assert_refused, call
+
+
+def _refusal(*arguments):
+    def meet():
+        assert_refused(result := call(*arguments))
+        return f"“{result.stderr.strip().removeprefix('arbridge: ')}”"
+
+    return meet
+
+
+def _served(path):
+    return _refusal("serve", "--source", path, "--port", 0, "--no-preview")
+
+
+def _frame(folder, size):
+    Image.new("1", size).save(folder / "a.png")
+    return _served(folder / "a.png")
+
+
+def small_frame(folder):
+    return _frame(folder, (640, limits.MIN_FRAME_SIDE - 1))
+
+
+def large_frame(folder):
+    """40 kB that would decode to a gigabyte."""
+    return _frame(folder, (18_000, 18_000))
+
+
+def _imported(folder, entries, padding=0):
+    with zipfile.ZipFile(folder / "a.arobjects", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as file:
+        file.writestr("manifest.json", json.dumps({"format": archive.FORMAT, "version": 1, "objects": entries}))
+        with file.open("0/0.bgra", "w") as member:
+            for _ in range(padding >> 20):
+                member.write(bytes(1 << 20))
+    return _refusal("objects", "import", folder / "a.arobjects")
+
+
+def objects(folder):
+    return _imported(folder, [{}] * (limits.MAX_STORED_OBJECTS + 1))
+
+
+def views(folder):
+    return _imported(folder, [{"views": [{}] * (limits.MAX_VIEWS + 1)}])
+
+
+def bomb(folder):
+    return _imported(folder, [{}], padding=limits.MAX_OBJECT_FILE_BYTES + (1 << 20))
+
+
+def _pictures(folder, count):
+    for number in range(count):
+        (folder / f"{number}.png").touch()
+    return folder
+
+
+def training(folder):
+    return _refusal("train", "ball", _pictures(folder, limits.MAX_TRAINING_IMAGES + 1))
+
+
+def calibration(folder):
+    return _refusal("calibrate", _pictures(folder, limits.MAX_CALIBRATION_IMAGES + 1), "--board", "9x6")
+
+
+def _recording(folder, fields, *, data=0, picture=0):
+    """A header, and one frame that is `data` and `picture` bytes longer than its `fields`."""
+    header, fields = msgpack.packb({}), msgpack.packb(fields)
+    with (folder / "a.arrec").open("wb") as file:
+        file.write(START.pack(MAGIC, VERSION) + PREFIX.pack(len(header), 0, zlib.crc32(header)) + header)
+        file.write(PREFIX.pack(len(fields) + data, picture, zlib.crc32(fields)) + fields)
+        file.truncate(file.tell() + data + picture)
+    return _served(folder / "a.arrec")
+
+
+def record_data(folder):
+    return _recording(folder, {}, data=1 << 31)
+
+
+def record_picture(folder):
+    return _recording(folder, {}, picture=1 << 31)
+
+
+def record_items(folder):
+    return _recording(folder, {"commands": [[[]] * 4096] * 4096})
+
+
+def record_depth(folder):
+    return _recording(folder, {"commands": json.loads("[" * 100 + "]" * 100)})

@@ -1,0 +1,60 @@
+"""A real bundle: what PyInstaller cannot see is missing only there."""
+
+import os
+import shutil
+import subprocess
+from importlib.util import find_spec
+
+import cv2
+import pytest
+
+from arbridge.bundle.build import PROGRAM, build
+from arbridge.sources.demo import Demo
+from benchmarks.reliability import exported
+from benchmarks.reliability.bundle import start_and_lose_the_game
+from tests.godot.engine import GODOT
+from tests.sources.helpers import write_video
+from tests.support.cli import assert_refused
+from tests.support.server import serving, wait_for_state
+
+pytestmark = [pytest.mark.engine, pytest.mark.timeout(900)]
+
+
+@pytest.fixture(scope="module")
+def bundle(tmp_path_factory):
+    if not find_spec("PyInstaller"):
+        pytest.skip("needs PyInstaller")
+    folder = build(tmp_path_factory.mktemp("José 测试"))
+    yield folder
+    shutil.rmtree(folder)
+
+
+def test_a_first_start_compiles_nothing_and_ends_with_the_game(bundle, tmp_path, home):
+    start_and_lose_the_game(bundle, tmp_path)
+    assert not list((home / "tokens").iterdir())
+
+
+@pytest.mark.parametrize("name", ["测试.jpg", "clip.mp4"])
+def test_what_is_imported_late_is_there(bundle, tmp_path, name):
+    demo = Demo((640, 360))
+    picture, (x, y, w, h) = demo.picture(0), demo.truth(0)["ball"].box
+    write_video(tmp_path / "clip.mp4", [picture] * 30)
+    (tmp_path / "测试.jpg").write_bytes(cv2.imencode(".jpg", picture)[1].tobytes())
+    frozen = {"command": [bundle / PROGRAM], "env": os.environ | {"LC_ALL": "C"}}
+    with serving("--source", tmp_path / name, "--loop", "--lan", **frozen) as server, server.client() as client:
+        client.teach("ball", point=(x + w / 2, y + h / 2))
+        wait_for_state(client, lambda state: state.objects["ball"].state == "tracked")
+        assert [each["name"] for each in client.stored_objects()] == ["ball"]
+        assert "Compiling" not in server.output
+
+
+def test_a_missing_camera_is_named(bundle):
+    command = [bundle / PROGRAM, "serve", "--camera", "no such camera", "--port", "0", "--no-preview"]
+    assert_refused(subprocess.run(command, capture_output=True, encoding="utf-8"), "no such camera")
+
+
+@pytest.mark.skipif(
+    not (GODOT and exported.TEMPLATE and shutil.which("bwrap")), reason="needs Godot, its release template and bwrap"
+)
+def test_the_exported_sample_scores_where_there_is_no_python(bundle, tmp_path):
+    assert exported.play(bundle, tmp_path)[0] > 0
