@@ -10,9 +10,9 @@ import time
 from pathlib import Path
 
 import psutil
-from tests.godot.engine import SAMPLE, make_project, open_in_editor
 
 from arbridge.bundle.build import FOLDER, PROGRAM
+from tests.godot.engine import SAMPLE, make_project, open_in_editor
 
 TEMPLATE = os.environ.get("GODOT_TEMPLATE") or shutil.which("godot-template-release")
 _PATIENCE = 240

@@ -12,13 +12,13 @@ from pathlib import Path
 
 import numpy as np
 import psutil
-from tests.godot.engine import Godot, free_port, make_project, open_in_editor
 
 from arbridge import Client
 from arbridge.home import home
 from arbridge.store import archive
 from benchmarks.reliability.rig import BOX, rig
 from benchmarks.report import table
+from tests.godot.engine import Godot, free_port, make_project, open_in_editor
 from tests.ipc.peers import Peer
 from tests.support.server import PATIENCE, RunningServer
 from tests.unity.player import Player, build
