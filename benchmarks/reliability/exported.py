@@ -12,7 +12,7 @@ from pathlib import Path
 import psutil
 
 from arbridge.bundle.build import FOLDER, PROGRAM
-from tests.godot.engine import SAMPLE, make_project, open_in_editor
+from tests.godot.engine import SAMPLE, make_project, open_in_editor, run_headless
 
 TEMPLATE = os.environ.get("GODOT_TEMPLATE") or shutil.which("godot-template-release")
 _PATIENCE = 240
@@ -56,7 +56,7 @@ def export(scratch: Path) -> Path:
         settings.write(_SETTINGS)
     program.parent.mkdir()
     open_in_editor(project)
-    open_in_editor(project, "--export-release", "Linux", program)
+    run_headless(project, "--export-release", "Linux", program)
     return program
 
 
