@@ -24,13 +24,13 @@ class Backdrop:
         if self._plate.shape != scene.small.shape:
             self._plate = np.zeros(scene.small.shape, np.float32)
             self._credit, self._match = np.zeros((2, *scene.small.shape[:2]), np.float32)
-        held = _compare(scene.small, gain, self._plate, self._credit, np.float32(k("tol", 0.05)), np.float32(k("tolc", 0.15) * float(cv2.meanStdDev(scene.coarse)[1][:, 0] @ gain)), self._match)
+        held = _compare(scene.small, gain, self._plate, self._credit, np.float32(k("tol", 0.048)), np.float32(k("tolc", 0.15) * float(cv2.meanStdDev(scene.coarse)[1][:, 0] @ gain)), self._match)
         self.stillness = min(max((held - k("st0", 0.29)) / 0.25, 0.0), 1.0)
         return self._match * np.minimum(self._credit, np.float32(1)) * np.float32(self.stillness)
 
     def learn(self, scene: Scene, gain: np.ndarray, box) -> None:
         """Take in the frame just compared, but for `box`."""
-        _learn(scene.small, gain, self._match, scene.small_rect(box), np.float32(k("cred", 0.071)), self._plate, self._credit)
+        _learn(scene.small, gain, self._match, scene.small_rect(box), np.float32(k("cred", 0.066)), self._plate, self._credit)
 
 
 @kernel

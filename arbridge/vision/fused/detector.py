@@ -41,11 +41,11 @@ class Detector:
         norms = _norms(cells, self.focus)
         wanted = np.zeros_like(norms)
         if place is not None:
-            _peak(wanted, place[0], place[1], k("sigma", 0.68))
+            _peak(wanted, place[0], place[1], k("sigma", 0.7))
         return _Sample(flat, wanted, norms, np.zeros_like(norms), share, born)
 
     def teach(self, windows: list[tuple[np.ndarray, tuple[float, float]]]) -> None:
-        self._taught = [self._sample(cells, place, k("first", 1.1) / len(windows)) for cells, place in windows]
+        self._taught = [self._sample(cells, place, k("first", 1.3) / len(windows)) for cells, place in windows]
         first = self._taught[0]
         self.scale = float(first.norms.flat[first.wanted.argmax()]) + 1e-3
         for _ in range(8):
@@ -68,7 +68,7 @@ class Detector:
         if len(self._others) >= k("others", 8):
             at = min(range(len(self._others)), key=lambda i: -self._others[i].duals.sum())
             self._forget(self._others.pop(at))
-        self._others.append(self._sample(cells, None, k("oshare", 0.046), age))
+        self._others.append(self._sample(cells, None, k("oshare", 0.05), age))
         self._fit(self._others[-1])
 
     def forget_since(self, age: int) -> None:
@@ -85,14 +85,14 @@ class Detector:
             self._fit(samples[int(self._turn * 0.6180339887 % 1 * len(samples))])
 
     def _fit(self, sample: _Sample) -> None:
-        slack = self.scale / (k("C", 1.5) * max(sample.share, 1e-4))
+        slack = self.scale / (k("C", 1.6) * max(sample.share, 1e-4))
         _descend(
             sample.cells,
             sample.wanted,
             sample.norms,
             sample.duals,
             slack,
-            k("pos", 3.3), k("eps", 0.013),
+            k("pos", 4.2), k("eps", 0.013),
             self._focus,
             self.weights,
             False,

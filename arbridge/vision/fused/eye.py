@@ -53,14 +53,14 @@ class Eye:
         bins = colour_bins(patch, self.gain)
         cells = describe(patch, self.gain, look_up(table, bins))
         to_frame = pose.frame_from_patch((self.columns, self.rows), cells.shape[1::-1])
-        chance = _discount(cells, to_frame, self.scene.small_scale, self.taken, k("stc", 0.59), k("ste", 0.26), k("wp", 0.13))
+        chance = _discount(cells, to_frame, self.scene.small_scale, self.taken, k("stc", 0.56), k("ste", 0.26), k("wp", 0.12))
         return cells, bins, chance
 
     def look(self, likeness: Likeness, pose: Pose, reach: tuple[int, int], fade: float = 0.0) -> Sight:
         cells, bins, chance = self.read(likeness.table, pose, reach)
         shape = respond(cells, likeness.weights)
-        colour = centre_surround(chance, self.columns, self.rows, k("sur", 0.78), k("core", 0.55))
-        x, y, score, by_shape, by_colour = _best(shape, colour, likeness.beta, fade, k("ms", 19.0), k("subc", 0.81))
+        colour = centre_surround(chance, self.columns, self.rows, k("sur", 0.77), k("core", 0.57))
+        x, y, score, by_shape, by_colour = _best(shape, colour, likeness.beta, fade, k("ms", 17.0), k("subc", 0.77))
         found = pose.shifted((x - reach[0]) / self.columns, (y - reach[1]) / self.rows)
         return Sight(found, score, max(score / likeness.typical, by_colour * likeness.by_colour), by_shape, by_colour, pose, cells, bins)
 

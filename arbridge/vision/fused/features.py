@@ -18,9 +18,9 @@ def describe(patch: np.ndarray, gain: np.ndarray, probability: np.ndarray, count
     cells = np.empty((patch.shape[0] // CELL, patch.shape[1] // CELL, CHANNELS), np.float32)
     planes = _planes(patch, gain)
     edges = _pool_edges(planes, len(patch) // count)
-    floor = k("floor", 0.17) + k("floorg", 1.9) * max(gain.tolist())
-    _normalise(edges, len(edges) // count, f(floor), f(k("clip", 0.25)), f(k("mix", 0.37)), f(k("centre", 0.69)), cells)
-    _pool_colours(planes, probability, f(k("wl", 0.14)), f(k("wc", 0.51)), cells)
+    floor = k("floor", 0.18) + k("floorg", 1.8) * max(gain.tolist())
+    _normalise(edges, len(edges) // count, f(floor), f(k("clip", 0.26)), f(k("mix", 0.37)), f(k("centre", 0.7)), cells)
+    _pool_colours(planes, probability, f(k("wl", 0.15)), f(k("wc", 0.59)), cells)
     return cells
 
 

@@ -18,11 +18,11 @@ class PoseFit:
         channels[:DIRECTIONS] = 1
         channels[-1] = k("fitp", 0.059)
         u, v = (np.linspace(-1, 1, n + 2) * (n + 1) / n for n in (eye.columns, eye.rows))
-        inner = 1 / (1 + (np.hypot(u, v[:, None]) / k("fitr", 0.9)) ** 8)
-        weights = focus[..., None] ** k("fitf", 0.3) * channels
+        inner = 1 / (1 + (np.hypot(u, v[:, None]) / k("fitr", 0.85)) ** 8)
+        weights = focus[..., None] ** k("fitf", 0.26) * channels
         weights[..., DIRECTIONS:] *= inner[..., None]
         self._focus = weights.ravel()
-        s, a, t = k("ds", 1.1), k("da", 1.06), k("dt", 0.15)
+        s, a, t = k("ds", 1.1), k("da", 1.07), k("dt", 0.15)
         size = eye.window_size((0, 0))
         self._extent = eye.extent[0] * 1.5, eye.extent[1] * 1.5
         self._size = round(size[0] * 1.8), round(size[1] * 1.8)
@@ -45,16 +45,16 @@ class PoseFit:
     def refine(self, eye: Eye, table: np.ndarray, pose: Pose) -> Pose:
         flat = self.latest = self._variants(eye, table, pose)
         recent, first = flat @ self.recent.T / (np.linalg.norm(self.recent[0]) + 1e-6), flat @ self.first.T
-        s = (recent + k("anchor", 0.68) * max(first[0, 0], 0) ** k("anchorp", 2) * first).tolist()
+        s = (recent + k("anchor", 0.67) * max(first[0, 0], 0) ** k("anchorp", 2) * first).tolist()
 
         def step(i, ridge):
             less, more = (s[i][0] + s[0][i + 1]) / 2, (s[i + 1][0] + s[0][i]) / 2
             return min(max((more - less) / (2 * max(2 * s[0][0] - less - more, 0) + ridge), -1), 1)
 
-        ds = k("ds", 1.1) ** (k("gs", 1.1) * step(1, k("rs", 0.045)))
-        da = k("da", 1.06) ** (k("ga", 0.24) * step(3, k("ra", 0.02)))
+        ds = k("ds", 1.1) ** (k("gs", 1.1) * step(1, k("rs", 0.044)))
+        da = k("da", 1.07) ** (k("ga", 0.24) * step(3, k("ra", 0.019)))
         dt = k("dt", 0.15) * k("gt", 0.9) * step(5, k("rt", 0.05))
-        dt *= min(max(recent[0, 0] / k("rigid", 0.87), 0), 1) ** k("rigidt", 0.83)
+        dt *= min(max(recent[0, 0] / k("rigid", 0.87), 0), 1) ** k("rigidt", 0.84)
         self.likeness, self.first_likeness = float(recent[0, 0]), float(first[0, 0])
         return pose.stretched(ds * da, ds / da, float(dt))
 

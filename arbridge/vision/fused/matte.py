@@ -67,7 +67,7 @@ class Segmenter:
     def __init__(self, mask: np.ndarray, pose: Pose) -> None:
         self.shape = self.matte = cut(mask, pose).astype(np.float32) / 255
         self.first = self.shape
-        self.rest = moments(self.shape + k("restov", 0.06) * OVAL)
+        self.rest = moments(self.shape + k("restov", 0.058) * OVAL)
         self.pose = pose
         self.separation = 0.0
 
@@ -83,10 +83,10 @@ class Segmenter:
         to_small[:, 2] -= 0.5
         still = cv2.warpAffine(eye.still, to_small, (SIDE, SIDE), None, cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, cv2.BORDER_CONSTANT, 1)
         f = np.float32
-        rigid = min(max(rigid / 0.8, 0), 1) ** k("mrp", 4.2)
-        prior = cv2.blur(self.shape, (5, 5)) * f(k("ws", 1.7)) + self.first * f(k("wf", 2.8) * rigid + k("wf0", 0.29)) + OVAL * f(k("wo", 1.2))
-        prior -= f(k("wb", 0.47) * (k("ws", 1.7) + k("wf", 2.8) * rigid + k("wf0", 0.29) + k("wo", 1.2)))
-        post = _posterior(p, prior, still, self.patch, eye.gain, f(k("pc", 0.081)), f(k("wcol", 1.5)), f(k("wst", 1.8)), f(k("smo", 0.81)), f(k("edge", 18.0)))
+        rigid = min(max(rigid / 0.8, 0), 1) ** k("mrp", 4.1)
+        prior = cv2.blur(self.shape, (5, 5)) * f(k("ws", 2.0)) + self.first * f(k("wf", 2.7) * rigid + k("wf0", 0.28)) + OVAL * f(k("wo", 1.1))
+        prior -= f(k("wb", 0.47) * (k("ws", 2.0) + k("wf", 2.7) * rigid + k("wf0", 0.28) + k("wo", 1.1)))
+        post = _posterior(p, prior, still, self.patch, eye.gain, f(k("pc", 0.089)), f(k("wcol", 1.6)), f(k("wst", 1.9)), f(k("smo", 0.8)), f(k("edge", 15.0)))
         post = cv2.blur(post, (3, 3))
         for other in others:
             if other.matte.size and overlap(other.mask_rect, grown(pose.box, 2)):
@@ -103,7 +103,7 @@ class Segmenter:
         self.separation += 0.2 * (inside - float(np.vdot(p, OUTSIDE)) - self.separation)
 
     def pull(self, pose, size, place):
-        trust = min(max((self.separation - k("sep0", 0.33)) / k("sep1", 0.33), 0), 1) ** k("sepp", 1.0)
+        trust = min(max((self.separation - k("sep0", 0.33)) / k("sep1", 0.32), 0), 1) ** k("sepp", 0.91)
         if trust > 0 and self.matte.sum() > 50:
             m = moments(self.matte)
             dx, dy = (m[:2] - self.rest[:2]) / SPAN * trust * place

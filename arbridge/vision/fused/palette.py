@@ -88,14 +88,14 @@ class Palette:
         _blend(self.around, bins, weights, rate)
 
     def refresh(self) -> None:
-        gamma = k("gamma", 0.44)
+        gamma = k("gamma", 0.46)
         self.own = _spread(gamma * self.taught + (1 - gamma) * self.recent, k("spread", 0.11))
         self.table = posterior(self.own, k("bgw", 1.7) * _spread(self.around, k("spread", 0.11)))
 
 
 def posterior(own: np.ndarray, background: np.ndarray) -> np.ndarray:
     doubt = k("doubt", 3e-05)
-    return bayes_table(own + doubt, background + k("doubtb", 3.3) * doubt)
+    return bayes_table(own + doubt, background + k("doubtb", 3.7) * doubt)
 
 
 @kernel

@@ -21,9 +21,9 @@ def by_colour(eye: Eye, colours: np.ndarray, pose: Pose, scales, count: int, avo
     scene = eye.scene
     fine = min(pose.width, pose.height) * scene.small_scale[0] < 4
     bins = colour_bins(scene.fine if fine else scene.small, eye.gain)
-    chance = look_up(posterior(colours, k("roomw", 2.5) * histogram(bins)), bins)
+    chance = look_up(posterior(colours, k("roomw", 2.3) * histogram(bins)), bins)
     taken = cv2.resize(eye.taken, None, fx=2, fy=2, interpolation=cv2.INTER_NEAREST) if fine else eye.taken
-    sums = cv2.integral(chance * (1 - np.float32(k("stc", 0.59)) * taken), sdepth=cv2.CV_32F)
+    sums = cv2.integral(chance * (1 - np.float32(k("stc", 0.56)) * taken), sdepth=cv2.CV_32F)
     sx, sy = bins.shape[1] / scene.size[0], bins.shape[0] / scene.size[1]
     _, _, w, h = pose.box
     spots = np.concatenate([_spots(sums, w * sx * s, h * sy * s, s) for s in scales])
@@ -89,7 +89,7 @@ def tile(eye: Eye, pose: Pose, turn: int | None, budget: float):
 def settle(eye: Eye, likeness: Likeness, sight: Sight, turn: int, rings: np.ndarray) -> Sight:
     def best(changes):
         tried = max((eye.look(likeness, sight.pose.stretched(*change), (2, 2)) for change in changes), key=lambda s: s.score)
-        return tried if tried.score > sight.score * k("climb", 1.11) else sight
+        return tried if tried.score > sight.score * k("climb", 1.09) else sight
 
     sight = best([(1, 1, compass.turn(rings, compass.rings(eye, likeness.table, sight.pose)))])
     side = (0.25, -0.25, 0.5, -0.5)[turn % 4]
