@@ -1,136 +1,154 @@
-"""A linear filter that scores 1 on the object and at most 0 on everything else that it has seen."""
+"""A linear filter that scores 1 on the object, and at most 0 on everything else that it has seen."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
 from arbridge.vision.fused.features import CHANNELS
-from arbridge.vision.fused.knobs import k
 from arbridge.vision.jit import kernel
+
+Place = tuple[float, float]
+"""Where in a window's response the object is: column and row."""
+
+_FIRMNESS = 1.6
+"""How much a window's errors cost, against the size of the weights."""
+_EMPHASIS = 4.2
+"""How much more an error costs on the object than off it."""
+_PEAK_WIDTH = 0.7
+"""Of the wanted response, in cells."""
+_FOCUS = 1.2
+"""Where a weight starts to cost double, in half-sizes from the object's centre."""
+_TAUGHT_SHARE = 1.2
+_RIVAL_SHARE = 0.05
+_MOST_SEEN, _MOST_RIVALS = 24, 8
+_TEACHING_PASSES = 6
+_GOLDEN = 0.6180339887
 
 
 @dataclass(slots=True)
-class _Sample:
+class _Window:
     cells: np.ndarray
     wanted: np.ndarray
     norms: np.ndarray
     duals: np.ndarray
     share: float
-    born: int
+    age: int
 
 
 class Detector:
-    """Ridge regression on the object, a hinge on the rest, over a memory of windows; solved by dual coordinate descent."""
+    """Ridge regression on the object and a squared hinge elsewhere, over a memory of windows.
 
-    def __init__(self, columns: int, rows: int) -> None:
+    It is solved by dual coordinate descent (Hsieh et al., 2008), one window at a time. The weights are always the sum
+    of every remembered patch times its dual variable, so a window can be forgotten exactly. Working on real patches,
+    not in the Fourier domain, leaves no boundary effect and lets one filter scan a window of any size.
+
+    Parameters
+    ----------
+    columns, rows
+        The filter's size in cells: the object's, and one more on each side.
+    taught
+        Windows of cells that are never forgotten, each with the object's place.
+    """
+
+    def __init__(self, columns: int, rows: int, taught: Sequence[tuple[np.ndarray, Place]]) -> None:
         across, down = (np.linspace(-1, 1, n) * (n - 1) / (n - 2) for n in (columns, rows))
         reach = (abs(across) ** 3 + abs(down[:, None]) ** 3) ** (1 / 3)
-        self.focus = (1 / (1 + (reach / k("fr", 1.2)) ** k("fp", 6))).astype(np.float32)
-        self._focus = np.repeat(self.focus, CHANNELS, axis=1)
+        self._focus = np.repeat(1 / (1 + (reach / _FOCUS) ** 6), CHANNELS, axis=1).astype(np.float32)
         self.weights = np.zeros_like(self._focus)
-        self._taught: list[_Sample] = []
-        self._seen: list[_Sample] = []
-        self._others: list[_Sample] = []
-        self._turn = 0
-        self.scale = 1.0
+        self._taught = [self._window(cells, place, _TAUGHT_SHARE / len(taught), 0) for cells, place in taught]
+        self._seen: list[_Window] = []
+        self._rivals: list[_Window] = []
+        self._energy = float(self._taught[0].norms.flat[self._taught[0].wanted.argmax()]) + 1e-3
+        self._rehearsals = 0
+        for window in self._taught * _TEACHING_PASSES:
+            self._fit(window)
 
-    def _sample(self, cells: np.ndarray, place: tuple[float, float] | None, share: float, born: int = 0) -> _Sample:
-        flat = cells.reshape(len(cells), -1)
-        norms = _norms(cells, self.focus)
-        wanted = np.zeros_like(norms)
-        if place is not None:
-            _peak(wanted, place[0], place[1], k("sigma", 0.7))
-        return _Sample(flat, wanted, norms, np.zeros_like(norms), share, born)
-
-    def teach(self, windows: list[tuple[np.ndarray, tuple[float, float]]]) -> None:
-        self._taught = [self._sample(cells, place, k("first", 1.3) / len(windows)) for cells, place in windows]
-        first = self._taught[0]
-        self.scale = float(first.norms.flat[first.wanted.argmax()]) + 1e-3
-        for _ in range(8):
-            for sample in self._taught:
-                self._fit(sample)
-
-    def learn(self, cells: np.ndarray, place: tuple[float, float], rate: float, age: int) -> None:
-        for sample in self._seen:
-            sample.share *= 1 - rate
-        if len(self._seen) >= k("memory", 24):
-            shares = [a.share + b.share for a, b in zip(self._seen, self._seen[1:], strict=False)]
+    def learn(self, cells: np.ndarray, place: Place, rate: float, age: int) -> None:
+        """Remember a window. In a full memory the two lightest neighbours in time become one, so the past thins out."""
+        for window in self._seen:
+            window.share *= 1 - rate
+        if len(self._seen) >= _MOST_SEEN:
+            shares = [earlier.share + later.share for earlier, later in pairwise(self._seen)]
             at = shares.index(min(shares))
-            keep, drop = (at, at + 1) if self._seen[at].share > self._seen[at + 1].share else (at + 1, at)
-            self._seen[keep].share = shares[at]
-            self._forget(self._seen.pop(drop))
-        self._seen.append(self._sample(cells, place, rate, age))
+            self._forget(self._seen.pop(at + (self._seen[at].share > self._seen[at + 1].share)))
+            self._seen[at].share = shares[at]
+        self._seen.append(self._window(cells, place, rate, age))
         self._fit(self._seen[-1])
 
     def reject(self, cells: np.ndarray, age: int) -> None:
-        if len(self._others) >= k("others", 8):
-            at = min(range(len(self._others)), key=lambda i: -self._others[i].duals.sum())
-            self._forget(self._others.pop(at))
-        self._others.append(self._sample(cells, None, k("oshare", 0.05), age))
-        self._fit(self._others[-1])
+        """Remember a window that does not show the object, in place of the one that mattered least."""
+        if len(self._rivals) >= _MOST_RIVALS:
+            self._forget(self._rivals.pop(int(np.argmax([window.duals.sum() for window in self._rivals]))))
+        self._rivals.append(self._window(cells, None, _RIVAL_SHARE, age))
+        self._fit(self._rivals[-1])
+
+    def rehearse(self) -> None:
+        """Go over one remembered window again."""
+        windows = self._taught + self._seen + self._rivals
+        self._rehearsals += 1
+        self._fit(windows[int(self._rehearsals * _GOLDEN % 1 * len(windows))])
 
     def forget_since(self, age: int) -> None:
-        for samples in (self._seen, self._others):
-            while samples and samples[-1].born > age:
-                self._forget(samples.pop())
-        for sample in self._taught[:2] + self._seen[-2:]:
-            self._fit(sample)
+        for windows in (self._seen, self._rivals):
+            while windows and windows[-1].age > age:
+                self._forget(windows.pop())
+        for window in self._taught[:2] + self._seen[-2:]:
+            self._fit(window)
 
-    def rehearse(self, count: int) -> None:
-        samples = self._taught + self._seen + self._others
-        for _ in range(count):
-            self._turn += 1
-            self._fit(samples[int(self._turn * 0.6180339887 % 1 * len(samples))])
+    def _window(self, cells: np.ndarray, place: Place | None, share: float, age: int) -> _Window:
+        norms = _norms(cells, self._focus)
+        wanted = np.zeros_like(norms)
+        if place is not None:
+            _draw_peak(wanted, float(place[0]), float(place[1]), _PEAK_WIDTH)
+        return _Window(cells.reshape(len(cells), -1), wanted, norms, np.zeros_like(norms), share, age)
 
-    def _fit(self, sample: _Sample) -> None:
-        slack = self.scale / (k("C", 1.6) * max(sample.share, 1e-4))
-        _descend(
-            sample.cells,
-            sample.wanted,
-            sample.norms,
-            sample.duals,
-            slack,
-            k("pos", 4.2), k("eps", 0.013),
-            self._focus,
-            self.weights,
-            False,
-        )
+    def _fit(self, window: _Window) -> None:
+        self._descend(window, self._energy / (_FIRMNESS * max(window.share, 1e-4)))
 
-    def _forget(self, sample: _Sample) -> None:
-        _descend(sample.cells, sample.wanted, sample.norms, sample.duals, 1.0, 1.0, 0.0, self._focus, self.weights, True)
+    def _forget(self, window: _Window) -> None:
+        self._descend(window, 0.0)
 
-
-@kernel
-def _score(cells: np.ndarray, weights: np.ndarray, y: int, x: int) -> float:
-    total = np.float32(0)
-    start = np.uint64(x * CHANNELS)
-    for row in range(np.uint64(weights.shape[0])):
-        line = np.uint64(y) + row
-        for i in range(np.uint64(weights.shape[1])):
-            total += weights[row, i] * cells[line, start + i]
-    return total
+    def _descend(self, window: _Window, slack: float) -> None:
+        _descend(window.cells, window.wanted, window.norms, window.duals, slack, _EMPHASIS, self._focus, self.weights)
 
 
 def respond(cells: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The filter's score at every place where it lies wholly on `cells`."""
     return _respond(cells.reshape(len(cells), -1), weights)
+
+
+# Indices below are unsigned because numba would otherwise check each for being negative, and not vectorise.
+
+
+@kernel
+def _score(cells: np.ndarray, weights: np.ndarray, y: int, x: int) -> np.float32:
+    u = np.uint64
+    total = np.float32(0)
+    for row in range(u(weights.shape[0])):
+        line, start = u(y) + u(row), u(x * CHANNELS)
+        for i in range(u(weights.shape[1])):
+            total += weights[row, i] * cells[line, start + u(i)]
+    return total
 
 
 @kernel
 def _respond(cells: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    u = np.uint64
     rows, columns = cells.shape[0] - weights.shape[0] + 1, (cells.shape[1] - weights.shape[1]) // CHANNELS + 1
     response = np.empty((rows, columns), np.float32)
-    u = np.uint64
     for y in range(rows):
         for x in range(columns % 4):
             response[y, x] = _score(cells, weights, y, x)
-        for x in range(columns % 4, columns, 4):  # four at once share each load of the weights
+        for x in range(columns % 4, columns, 4):  # four places at once share each load of the weights
             a = b = c = d = np.float32(0)
             for row in range(u(weights.shape[0])):
-                line, start = u(y) + row, u(x * CHANNELS)
+                line, start = u(y) + u(row), u(x * CHANNELS)
                 for i in range(u(weights.shape[1])):
-                    weight, at = weights[row, i], start + i
+                    weight, at = weights[row, i], start + u(i)
                     a += weight * cells[line, at]
                     b += weight * cells[line, at + u(CHANNELS)]
                     c += weight * cells[line, at + u(2 * CHANNELS)]
@@ -141,7 +159,9 @@ def _respond(cells: np.ndarray, weights: np.ndarray) -> np.ndarray:
 
 @kernel
 def _norms(cells: np.ndarray, focus: np.ndarray) -> np.ndarray:
+    """Each patch's squared length, weighed by `focus`."""
     height, width, _ = cells.shape
+    rows, columns = focus.shape[0], focus.shape[1] // CHANNELS
     energy = np.empty((height, width), np.float32)
     for y in range(height):
         for x in range(width):
@@ -149,22 +169,22 @@ def _norms(cells: np.ndarray, focus: np.ndarray) -> np.ndarray:
             for c in range(CHANNELS):
                 total += cells[y, x, c] * cells[y, x, c]
             energy[y, x] = total
-    norms = np.zeros((height - focus.shape[0] + 1, width - focus.shape[1] + 1), np.float32)
+    norms = np.zeros((height - rows + 1, width - columns + 1), np.float32)
     for y in range(norms.shape[0]):
-        for v in range(focus.shape[0]):
-            for u in range(focus.shape[1]):
-                weight = focus[v, u]
-                for x in range(np.uint64(norms.shape[1])):
-                    norms[y, x] += weight * energy[y + v, x + np.uint64(u)]
+        for row in range(rows):
+            for column in range(columns):
+                weight, line = focus[row, column * CHANNELS], energy[y + row, column:]
+                for x in range(norms.shape[1]):
+                    norms[y, x] += weight * line[x]
     return norms
 
 
 @kernel
-def _peak(wanted: np.ndarray, x: float, y: float, sigma: float) -> None:
-    for v in range(max(int(y) - 3, 0), min(int(y) + 5, wanted.shape[0])):
-        for u in range(max(int(x) - 3, 0), min(int(x) + 5, wanted.shape[1])):
-            value = np.exp(-((u - x) ** 2 + (v - y) ** 2) / (2 * sigma * sigma))
-            wanted[v, u] = value if value > 0.02 else 0
+def _draw_peak(wanted: np.ndarray, x: float, y: float, width: float) -> None:
+    for row in range(max(int(y) - 3, 0), min(int(y) + 5, wanted.shape[0])):
+        for column in range(max(int(x) - 3, 0), min(int(x) + 5, wanted.shape[1])):
+            value = np.exp(-((column - x) ** 2 + (row - y) ** 2) / (2 * width * width))
+            wanted[row, column] = value if value > 0.02 else 0
 
 
 @kernel
@@ -175,29 +195,23 @@ def _descend(
     duals: np.ndarray,
     slack: float,
     emphasis: float,
-    margin: float,
     focus: np.ndarray,
     weights: np.ndarray,
-    forget: bool,
 ) -> None:
+    """Move each of a window's dual variables, and the weights with it, to its optimum; with no `slack`, to zero."""
+    u = np.uint64
     rows, columns = wanted.shape
-    count = rows * columns
-    for turn in range(count):
-        y, x = divmod(turn * 7919 % count, columns)
-        dual = duals[y, x]
-        if forget:
-            step = -dual
-        else:
+    for turn in range(rows * columns):
+        y, x = divmod(turn * 7919 % (rows * columns), columns)  # neighbours are too alike to take in order
+        step = -duals[y, x]
+        if slack:
             give = slack / (1 + emphasis * wanted[y, x])
-            step = (max(wanted[y, x], margin) - _score(cells, weights, y, x) - give * dual) / (norms[y, x] + give)
-            if wanted[y, x] == 0:
-                step = min(step, -dual)
-        if step == 0:
-            continue
-        amount = np.float32(step)
-        duals[y, x] += amount
-        start = np.uint64(x * CHANNELS)
-        for row in range(np.uint64(weights.shape[0])):
-            line = np.uint64(y) + row
-            for i in range(np.uint64(weights.shape[1])):
-                weights[row, i] += amount * focus[row, i] * cells[line, start + i]
+            best = (wanted[y, x] - _score(cells, weights, y, x) - give * duals[y, x]) / (norms[y, x] + give)
+            step = best if wanted[y, x] else min(best, step)
+        if step:
+            amount = np.float32(step)
+            duals[y, x] += amount
+            for row in range(u(weights.shape[0])):
+                line, start = u(y) + u(row), u(x * CHANNELS)
+                for i in range(u(weights.shape[1])):
+                    weights[row, i] += amount * focus[row, i] * cells[line, start + u(i)]

@@ -1,138 +1,167 @@
-"""Looking for an object in one window of a frame."""
+"""Looking for an object in a window of a frame."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from arbridge.vision.fused.detector import respond
-from arbridge.vision.fused.features import CELL, CHANNELS, PROBABILITY, describe
-from arbridge.vision.fused.knobs import k
+from arbridge.vision.fused.features import CELL, CHANNELS, NEUTRAL, PROBABILITY, PROBABILITY_WEIGHT, describe
+from arbridge.vision.fused.likeness import Likeness
 from arbridge.vision.fused.palette import colour_bins, look_up
 from arbridge.vision.fused.pose import Pose
 from arbridge.vision.fused.scene import Scene
 from arbridge.vision.jit import kernel
 
+Reach = tuple[int, int]
+"""How many cells a window lets the object move, across and down."""
 
-@dataclass(slots=True)
-class Likeness:
-    """All that it takes to recognise an object."""
-
-    weights: np.ndarray
-    table: np.ndarray
-    typical: float
-    beta: float
-    by_colour: float
+_CELLS = 9.4
+_FEWEST_CELLS = 7
+_PIXELS_A_CELL = 4.8
+"""A small object gets fewer cells, and so a window that is wider for its size."""
+_ELONGATION = 0.37
+_COLOUR_WEIGHT = 0.45
+"""Of colour against the detector, when colour separates the object averagely well."""
+_COLOUR_POWER = 0.26
+_SURROUND = 0.77
+_CORE = 0.57
+_TAKEN_COLOUR = 0.56
+_TAKEN_EDGES = 0.26
+"""How much of a cell's colour probability, and of the rest of it, goes when it shows the room."""
+_FADE_CELLS = 17.0
 
 
 class Sight(NamedTuple):
+    """A place where the object may be, and the window in which it was found."""
+
     pose: Pose
     score: float
-    quality: float
-    shape: float
     colour: float
     window: Pose
     cells: np.ndarray
-    bins: np.ndarray
 
 
 class Eye:
-    def __init__(self, columns: int, rows: int, scene: Scene, gain: np.ndarray) -> None:
-        self.columns, self.rows = columns, rows
-        self.extent = columns * CELL, rows * CELL
-        self.scene, self.gain = scene, gain
-        self.still = self.taken = np.zeros(scene.small.shape[:2], np.float32)
+    """Sees the present frame on one object's grid of cells.
 
-    def window_size(self, reach: tuple[int, int]) -> tuple[int, int]:
+    Attributes
+    ----------
+    gain
+        Takes the lamp out.
+    room, taken
+        Over the scene's small copy: 1 where it shows the room; and also more than 1 where it shows another object.
+    """
+
+    def __init__(self, scene: Scene, gain: np.ndarray, pose: Pose) -> None:
+        cells = min(_CELLS, max(_FEWEST_CELLS, pose.size / _PIXELS_A_CELL))
+        aspect = min(max(pose.width / pose.height, 1 / 4), 4) ** _ELONGATION
+        self.columns, self.rows = round(cells * aspect), round(cells / aspect)
+        self.extent = self.columns * CELL, self.rows * CELL
+        self.open(scene, gain)
+
+    def open(self, scene: Scene, gain: np.ndarray, room: np.ndarray | None = None) -> None:
+        self.scene, self.gain = scene, gain
+        self.room = self.taken = np.zeros(scene.small.shape[:2], np.float32) if room is None else room
+
+    def window_size(self, reach: Reach) -> tuple[int, int]:
         return (self.columns + 2 + 2 * reach[0]) * CELL, (self.rows + 2 + 2 * reach[1]) * CELL
 
-    def read(self, table: np.ndarray, pose: Pose, reach: tuple[int, int]):
+    def read(self, table: np.ndarray, pose: Pose, reach: Reach) -> np.ndarray:
+        """The cells of the window round `pose`, faded where they are taken or off the frame."""
         patch = pose.cut(self.scene.frame, self.extent, self.window_size(reach))
-        bins = colour_bins(patch, self.gain)
-        cells = describe(patch, self.gain, look_up(table, bins))
-        to_frame = pose.frame_from_patch((self.columns, self.rows), cells.shape[1::-1])
-        chance = _discount(cells, to_frame, self.scene.small_scale, self.taken, k("stc", 0.56), k("ste", 0.26), k("wp", 0.12))
-        return cells, bins, chance
+        cells = describe(patch, self.gain, look_up(table, colour_bins(patch, self.gain)))
+        grid = cells.shape[1], cells.shape[0]
+        to_small = pose.picture_from_patch((self.columns, self.rows), grid, self.scene.small_scale)
+        _discount(cells, to_small, self.taken, _TAKEN_COLOUR, _TAKEN_EDGES)
+        return cells
 
-    def look(self, likeness: Likeness, pose: Pose, reach: tuple[int, int], fade: float = 0.0) -> Sight:
-        cells, bins, chance = self.read(likeness.table, pose, reach)
-        shape = respond(cells, likeness.weights)
-        colour = centre_surround(chance, self.columns, self.rows, k("sur", 0.77), k("core", 0.57))
-        x, y, score, by_shape, by_colour = _best(shape, colour, likeness.beta, fade, k("ms", 17.0), k("subc", 0.77))
-        found = pose.shifted((x - reach[0]) / self.columns, (y - reach[1]) / self.rows)
-        return Sight(found, score, max(score / likeness.typical, by_colour * likeness.by_colour), by_shape, by_colour, pose, cells, bins)
+    def look(self, likeness: Likeness, pose: Pose, reach: Reach, *, fade: float = 0.0, count: int = 1) -> list[Sight]:
+        """The `count` best places in the window round `pose`. `fade` favours its middle."""
+        cells = self.read(likeness.table, pose, reach)
+        colour = _centre_surround(cells, self.columns, self.rows, _SURROUND, _CORE)
+        weight = _COLOUR_WEIGHT * (max(likeness.habits.separation, 0.05) / 0.4) ** _COLOUR_POWER
+        peaks = _peaks(respond(cells, likeness.weights), colour, weight, fade, _FADE_CELLS, count)
+        return [
+            Sight(pose.shifted((x - reach[0]) / self.columns, (y - reach[1]) / self.rows), score, hue, pose, cells)
+            for x, y, score, hue in peaks.tolist()
+        ]
 
 
 @kernel
-def _discount(cells, to_frame, scale, taken, of_colour, of_edges, wp):
+def _discount(cells: np.ndarray, to_small: np.ndarray, taken: np.ndarray, of_colour: float, of_rest: float) -> None:
     f = np.float32
-    rows, columns, _ = cells.shape
-    chance = np.empty((rows, columns), np.float32)
-    for y in range(rows):
-        for x in range(columns):
-            u = (to_frame[0, 0] * x + to_frame[0, 1] * y + to_frame[0, 2] + 0.5) * scale[0]
-            v = (to_frame[1, 0] * x + to_frame[1, 1] * y + to_frame[1, 2] + 0.5) * scale[1]
+    unlikely = f(-PROBABILITY_WEIGHT * NEUTRAL)
+    for y in range(cells.shape[0]):
+        for x in range(cells.shape[1]):
+            u = to_small[0, 0] * x + to_small[0, 1] * y + to_small[0, 2] + 0.5
+            v = to_small[1, 0] * x + to_small[1, 1] * y + to_small[1, 2] + 0.5
+            keep = chance = f(0)
             if 0 <= u < taken.shape[1] and 0 <= v < taken.shape[0]:
                 other = taken[int(v), int(u)]
-                p, keep = cells[y, x, PROBABILITY] * f(max(1 - of_colour * other, 0)), f(max(1 - of_edges * other, 0))
-            else:
-                p, keep = f(0.3), f(0)
+                keep = f(max(1 - of_rest * other, 0))
+                chance = unlikely + (cells[y, x, PROBABILITY] - unlikely) * f(max(1 - of_colour * other, 0))
             for c in range(CHANNELS):
                 cells[y, x, c] *= keep
-            chance[y, x] = p
-            cells[y, x, PROBABILITY] = f(2 * wp) * (p - f(0.3))
-    return chance
+            cells[y, x, PROBABILITY] = chance
 
 
 @kernel
-def _mean(sums, left, top, right, bottom):
-    left, top = max(left, 0), max(top, 0)
-    right, bottom = min(right, sums.shape[1] - 1), min(bottom, sums.shape[0] - 1)
-    return (sums[bottom, right] - sums[top, right] - sums[bottom, left] + sums[top, left]) / ((right - left) * (bottom - top))
+def _mean(sums: np.ndarray, x: int, y: int, width: int, height: int, grow_x: int, grow_y: int) -> float:
+    left, right = max(x - grow_x, 0), min(x + width + grow_x, sums.shape[1] - 1)
+    top, bottom = max(y - grow_y, 0), min(y + height + grow_y, sums.shape[0] - 1)
+    total = sums[bottom, right] - sums[top, right] - sums[bottom, left] + sums[top, left]
+    return total / np.float32((right - left) * (bottom - top))
 
 
 @kernel
-def centre_surround(chance, width, height, surround, core):
-    rows, columns = chance.shape
+def _centre_surround(cells: np.ndarray, width: int, height: int, surround: float, core: float) -> np.ndarray:
+    """At each of the filter's places: the mean P(object | colour) in the object's box, less that round about."""
+    rows, columns, _ = cells.shape
     sums = np.zeros((rows + 1, columns + 1), np.float32)
     for y in range(rows):
         line = np.float32(0)
         for x in range(columns):
-            line += chance[y, x]
+            line += cells[y, x, PROBABILITY] / np.float32(PROBABILITY_WEIGHT) + np.float32(NEUTRAL)
             sums[y + 1, x + 1] = sums[y, x + 1] + line
-    response = np.empty((rows - height - 1, columns - width - 1), np.float32)
-    ix, iy, ox, oy = (width + 2) // 5, (height + 2) // 5, (2 * width + 2) // 5, (2 * height + 2) // 5
-    for y in range(response.shape[0]):
-        for x in range(response.shape[1]):
-            left, top, right, bottom = x + 1, y + 1, x + 1 + width, y + 1 + height
-            inside = core * _mean(sums, left + ix, top + iy, right - ix, bottom - iy) + (1 - core) * _mean(sums, left, top, right, bottom)
-            response[y, x] = inside - surround * _mean(sums, left - ox, top - oy, right + ox, bottom + oy)
-    return response
+    contrast = np.empty((rows - height - 1, columns - width - 1), np.float32)
+    for y in range(1, rows - height):
+        for x in range(1, columns - width):
+            middle = _mean(sums, x, y, width, height, -((width + 2) // 5), -((height + 2) // 5))
+            whole = _mean(sums, x, y, width, height, np.int64(0), np.int64(0))
+            around = _mean(sums, x, y, width, height, (2 * width + 2) // 5, (2 * height + 2) // 5)
+            contrast[y - 1, x - 1] = core * middle + (1 - core) * whole - surround * around
+    return contrast
 
 
 @kernel
-def _vertex(before, here, after):
+def _vertex(before: float, here: float, after: float) -> float:
     bend = 2 * here - before - after
     return min(max((after - before) / (2 * bend), -1.0), 1.0) if bend > 1e-9 else 0.0
 
 
 @kernel
-def _best(shape, colour, weight, fade, spread, subc):
-    rows, columns = shape.shape
-    best, x, y = -1e9, 0, 0
-    for v in range(rows):
-        for u in range(columns):
-            away = ((u - columns // 2) ** 2 + (v - rows // 2) ** 2) / (spread * spread)
-            value = (shape[v, u] + weight * colour[v, u]) * (1 - fade * away / (away + 1.5))
-            if value > best:
-                best, x, y = value, u, v
-    dx = dy = 0.0
-    w = weight * subc
-    here = shape[y, x] + w * colour[y, x]
-    if 0 < x < columns - 1:
-        dx = _vertex(shape[y, x - 1] + w * colour[y, x - 1], here, shape[y, x + 1] + w * colour[y, x + 1])
-    if 0 < y < rows - 1:
-        dy = _vertex(shape[y - 1, x] + w * colour[y - 1, x], here, shape[y + 1, x] + w * colour[y + 1, x])
-    return x + dx, y + dy, shape[y, x] + weight * colour[y, x], shape[y, x], colour[y, x]
+def _peaks(score: np.ndarray, colour: np.ndarray, weight: float, fade: float, width: float, count: int) -> np.ndarray:
+    """Add `colour` to `score`, and give its highest separate peaks as rows of x, y, score and colour."""
+    rows, columns = score.shape
+    merit = np.empty((rows, columns), np.float32)
+    for y in range(rows):
+        for x in range(columns):
+            score[y, x] += weight * colour[y, x]
+            away = ((x - columns // 2) ** 2 + (y - rows // 2) ** 2) / (width * width)
+            merit[y, x] = (score[y, x] + 1e-6) * (1 - (fade + 1e-3) * away / (away + 1.5))  # a tie goes to the middle
+    peaks = np.empty((count, 4))
+    for i in range(count):
+        y = x = 0
+        for v in range(rows):
+            for u in range(columns):
+                if merit[v, u] > merit[y, x]:
+                    y, x = v, u
+        dx = _vertex(score[y, x - 1], score[y, x], score[y, x + 1]) if 0 < x < columns - 1 else 0.0
+        dy = _vertex(score[y - 1, x], score[y, x], score[y + 1, x]) if 0 < y < rows - 1 else 0.0
+        peaks[i, 0], peaks[i, 1], peaks[i, 2], peaks[i, 3] = x + dx, y + dy, score[y, x], colour[y, x]
+        for v in range(max(y - 3, 0), min(y + 4, rows)):
+            for u in range(max(x - 3, 0), min(x + 4, columns)):
+                merit[v, u] = -1e9
+    return peaks

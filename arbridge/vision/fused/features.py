@@ -2,25 +2,35 @@
 
 import numpy as np
 
-from arbridge.vision.fused.knobs import k
+from arbridge.vision.fused.light import STANDARD
 from arbridge.vision.jit import kernel
 
 CELL = 4
 """Pixels along a cell's side."""
 DIRECTIONS = 12
 CHANNELS = DIRECTIONS + 4
+"""Colour distance in each direction, then brightness, V, U and P(object | colour)."""
 PROBABILITY = CHANNELS - 1
+PROBABILITY_WEIGHT, NEUTRAL = 0.22, 0.3
+"""The last channel holds PROBABILITY_WEIGHT × (P − NEUTRAL)."""
+
+BRIGHTNESS_WEIGHT, CHROMA_WEIGHT = 0.45, 0.58
+CLIP = 0.24
+"""Past this, a stronger edge counts no more, so the shape matters and the contrast does not."""
+UNSIGNED = 0.37
+"""How much an edge also counts as its opposite: the background may be darker or lighter."""
+CENTRING = 0.7
+"""The share of a cell's mean that is taken off, so that clutter does not score for being busy."""
+_NOISE = 1.9
+"""In grey levels of the frame: contrast below it is not stretched."""
 
 
 def describe(patch: np.ndarray, gain: np.ndarray, probability: np.ndarray, count: int = 1) -> np.ndarray:
-    """Rows × columns × `CHANNELS` float32 cells of a BGR `patch` whose channels `gain` brings to standard light."""
-    f = np.float32
-    cells = np.empty((patch.shape[0] // CELL, patch.shape[1] // CELL, CHANNELS), np.float32)
+    """Rows × columns × `CHANNELS` float32 cells of a BGR `patch`, or of `count` patches one above another."""
     planes = _planes(patch, gain)
-    edges = _pool_edges(planes, len(patch) // count)
-    floor = k("floor", 0.18) + k("floorg", 1.8) * max(gain.tolist())
-    _normalise(edges, len(edges) // count, f(floor), f(k("clip", 0.26)), f(k("mix", 0.37)), f(k("centre", 0.7)), cells)
-    _pool_colours(planes, probability, f(k("wl", 0.15)), f(k("wc", 0.59)), cells)
+    cells = _pool_edges(planes, len(patch) // count)
+    _normalise(cells, len(cells) // count, _NOISE * max(gain.tolist()))
+    _pool_colours(planes, probability, cells)
     return cells
 
 
@@ -67,7 +77,10 @@ def _steepest(planes: np.ndarray, y: int, distance: np.ndarray, direction: np.nd
 
 @kernel
 def _pool_edges(planes: np.ndarray, period: int) -> np.ndarray:
-    """Colour distance summed by cell and direction, shared linearly between neighbours of both."""
+    """Colour distance summed by cell and direction, shared linearly between neighbours of both.
+
+    A new patch starts every `period` rows. The image is swept in strips between rows of cell centres.
+    """
     f = np.float32
     _, height, width = planes.shape
     rows, columns = height // CELL, width // CELL
@@ -107,17 +120,17 @@ def _pool_edges(planes: np.ndarray, period: int) -> np.ndarray:
 
 
 @kernel
-def _normalise(edges: np.ndarray, period: int, floor: float, clip: float, mix: float, centre: float, cells: np.ndarray) -> None:
+def _normalise(cells: np.ndarray, period: int, floor: float) -> None:
     """Divide each cell by the contrast round it, which takes out what is left of the light."""
     f = np.float32
-    rows, columns, _ = edges.shape
+    rows, columns, _ = cells.shape
     half = DIRECTIONS // 2
     energy = np.empty((rows, columns), np.float32)
     for y in range(rows):
         for x in range(columns):
             total = f(0)
             for c in range(half):
-                both = edges[y, x, c] + edges[y, x, c + half]
+                both = cells[y, x, c] + cells[y, x, c + half]
                 total += both * both
             energy[y, x] = total
     for y in range(rows):
@@ -126,23 +139,22 @@ def _normalise(edges: np.ndarray, period: int, floor: float, clip: float, mix: f
             left, right = max(x - 1, 0), min(x + 1, columns - 1)
             around = f(4) * here[x] + f(2) * (here[left] + here[right] + above[x] + below[x])
             around += above[left] + above[right] + below[left] + below[right]
-            scale = f(1) / np.sqrt(around / f(16) + floor * floor)
+            scale = f(1) / np.sqrt(around / f(16) + f(floor * floor))
             total = f(0)
             for c in range(half):
-                one, other = edges[y, x, c] * scale, edges[y, x, c + half] * scale
-                line = mix * min(one + other, clip)
-                one, other = (f(1) - mix) * min(one, clip) + line, (f(1) - mix) * min(other, clip) + line
+                one, other = cells[y, x, c] * scale, cells[y, x, c + half] * scale
+                line = f(UNSIGNED) * min(one + other, f(CLIP))
+                one = f(1 - UNSIGNED) * min(one, f(CLIP)) + line
+                other = f(1 - UNSIGNED) * min(other, f(CLIP)) + line
                 cells[y, x, c], cells[y, x, c + half] = one, other
                 total += one + other
-            mean = centre * total / f(DIRECTIONS)
+            mean = f(CENTRING / DIRECTIONS) * total
             for c in range(DIRECTIONS):
                 cells[y, x, c] -= mean
 
 
 @kernel
-def _pool_colours(
-    planes: np.ndarray, probability: np.ndarray, wl: float, wc: float, cells: np.ndarray
-) -> None:
+def _pool_colours(planes: np.ndarray, probability: np.ndarray, cells: np.ndarray) -> None:
     f = np.float32
     rows, columns, _ = cells.shape
     width = planes.shape[2]
@@ -159,8 +171,8 @@ def _pool_colours(
                 x = column * CELL + step
                 blue, green, red, chance = blue + sums[0, x], green + sums[1, x], red + sums[2, x], chance + sums[3, x]
             light = (blue + green + red) / f(3 * CELL * CELL)
-            scale = wc / (f(CELL * CELL) * (light + f(50)))
-            cells[row, column, DIRECTIONS] = wl * f(3) * (light - f(100)) / (light + f(100))
+            scale = f(CHROMA_WEIGHT) / (f(CELL * CELL) * (light + f(50)))
+            cells[row, column, DIRECTIONS] = f(BRIGHTNESS_WEIGHT) * (light - f(STANDARD)) / (light + f(STANDARD))
             cells[row, column, DIRECTIONS + 1] = scale * (red - green)
             cells[row, column, DIRECTIONS + 2] = scale * (blue - f(0.5) * (red + green))
-            cells[row, column, PROBABILITY] = chance / f(CELL * CELL)
+            cells[row, column, PROBABILITY] = f(PROBABILITY_WEIGHT) * (chance / f(CELL * CELL) - f(NEUTRAL))

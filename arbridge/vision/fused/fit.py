@@ -2,61 +2,90 @@
 
 from __future__ import annotations
 
+import math
+
 import cv2
 import numpy as np
 
 from arbridge.vision.fused.eye import Eye
-from arbridge.vision.fused.features import CHANNELS, DIRECTIONS, describe
-from arbridge.vision.fused.knobs import k
-from arbridge.vision.fused.palette import colour_bins, look_up
+from arbridge.vision.fused.features import CHANNELS, DIRECTIONS, PROBABILITY, describe
+from arbridge.vision.fused.palette import colour_bins, histogram, look_up
 from arbridge.vision.fused.pose import Pose
 
+_SCALE_STEP = 0.1
+_ASPECT_STEP = 0.07
+_ANGLE_STEP = 0.15
+"""How far the patches are warped: logarithms, and radians."""
+_SCALE_GAIN = 1.1
+_ASPECT_GAIN = 0.25
+_ANGLE_GAIN = 0.9
+_SCALE_DAMPING = 0.045
+_ASPECT_DAMPING = 0.02
+_ANGLE_DAMPING = 0.05
+_ANCHOR = 0.67
+"""The weight of the taught template, while it still matches. It keeps the pose from drifting."""
+_EDGE_RADIUS = 1.45
+_COLOUR_RADIUS = 0.85
+"""In half-sizes. Colours count only on the object, since what is behind it changes."""
+_COLOUR_WEIGHT = 0.95
+_PROBABILITY_WEIGHT = 0.06
+_DETAIL = 1.5
 
-class PoseFit:
-    def __init__(self, eye: Eye, table: np.ndarray, pose: Pose, focus: np.ndarray) -> None:
-        channels = np.full(CHANNELS, k("fitc", 0.95), np.float32)
-        channels[:DIRECTIONS] = 1
-        channels[-1] = k("fitp", 0.059)
-        u, v = (np.linspace(-1, 1, n + 2) * (n + 1) / n for n in (eye.columns, eye.rows))
-        inner = 1 / (1 + (np.hypot(u, v[:, None]) / k("fitr", 0.85)) ** 8)
-        weights = focus[..., None] ** k("fitf", 0.26) * channels
-        weights[..., DIRECTIONS:] *= inner[..., None]
-        self._focus = weights.ravel()
-        s, a, t = k("ds", 1.1), k("da", 1.07), k("dt", 0.15)
-        size = eye.window_size((0, 0))
-        self._extent = eye.extent[0] * 1.5, eye.extent[1] * 1.5
-        self._size = round(size[0] * 1.8), round(size[1] * 1.8)
-        changes = (1, 1), (1 / s, 1 / s), (s, s), (1 / a, a), (a, 1 / a), (1, 1, -t), (1, 1, t)
-        patch_from_frame = cv2.invertAffineTransform(pose.frame_from_patch(self._extent, self._size))
+
+class Fit:
+    """Makes and compares templates: seven unit vectors, of the object as it is and a step each way in each of three."""
+
+    def __init__(self, eye: Eye, pose: Pose) -> None:
+        self._size = size = eye.window_size((0, 0))
+        self._source_extent = eye.extent[0] * _DETAIL, eye.extent[1] * _DETAIL
+        self._source_size = round(size[0] * _DETAIL * 1.2), round(size[1] * _DETAIL * 1.2)
+        s, a, t = math.exp(_SCALE_STEP), math.exp(_ASPECT_STEP), _ANGLE_STEP
+        warps = (1, 1), (1 / s, 1 / s), (s, s), (1 / a, a), (a, 1 / a), (1, 1, -t), (1, 1, t)
         pixels = np.dstack(np.meshgrid(np.arange(size[0]), np.arange(size[1]))).astype(np.float32)
-        in_frame = np.vstack([cv2.transform(pixels, pose.stretched(*c).frame_from_patch(eye.extent, size)) for c in changes])
-        self._maps = cv2.transform(in_frame, patch_from_frame)
-        self.recent = self.first = self._variants(eye, table, pose)
-        self.latest = self.first
+        in_frame = [cv2.transform(pixels, pose.stretched(*w).picture_from_patch(eye.extent, size)) for w in warps]
+        source_from_frame = cv2.invertAffineTransform(pose.picture_from_patch(self._source_extent, self._source_size))
+        self._warps = cv2.transform(np.vstack(in_frame), source_from_frame)
 
-    def _variants(self, eye: Eye, table: np.ndarray, pose: Pose) -> np.ndarray:
-        around = pose.cut(eye.scene.frame, self._extent, self._size)
-        patch = cv2.remap(around, self._maps, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
-        cells = describe(patch, eye.gain, look_up(table, colour_bins(patch, eye.gain)), 7)
-        flat = cells.reshape(7, -1) * self._focus
-        flat /= np.sqrt(np.einsum("ij,ij->i", flat, flat))[:, None] + 1e-6
-        return flat
+        across, down = (np.linspace(-1, 1, n + 2) * (n + 1) / n for n in (eye.columns, eye.rows))
+        radius = np.hypot(across, down[:, None])[..., None]
+        on_object = 1 / (1 + (radius / _COLOUR_RADIUS) ** 8)
+        focus = np.empty((*radius.shape[:2], CHANNELS), np.float32)
+        focus[..., :DIRECTIONS] = 1 / (1 + (radius / _EDGE_RADIUS) ** 4)
+        focus[..., DIRECTIONS:] = _COLOUR_WEIGHT * on_object
+        focus[..., PROBABILITY:] = _PROBABILITY_WEIGHT * on_object
+        self._focus = focus.ravel()
+        self._on_object = cv2.resize(on_object.astype(np.float32), size)
 
-    def refine(self, eye: Eye, table: np.ndarray, pose: Pose) -> Pose:
-        flat = self.latest = self._variants(eye, table, pose)
-        recent, first = flat @ self.recent.T / (np.linalg.norm(self.recent[0]) + 1e-6), flat @ self.first.T
-        s = (recent + k("anchor", 0.67) * max(first[0, 0], 0) ** k("anchorp", 2) * first).tolist()
+    def template(self, eye: Eye, table: np.ndarray, pose: Pose, count: int = 7) -> tuple[np.ndarray, np.ndarray]:
+        """The first `count` vectors of the template at `pose`, and the histogram of the colours there."""
+        source = pose.cut(eye.scene.frame, self._source_extent, self._source_size)
+        warps = self._warps[: count * self._size[1]]
+        patches = cv2.remap(source, warps, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
+        bins = colour_bins(patches, eye.gain)
+        vectors = describe(patches, eye.gain, look_up(table, bins), count).reshape(count, -1)
+        vectors *= self._focus
+        vectors /= np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None] + 1e-6
+        return vectors, histogram(bins[: self._size[1]], self._on_object)
 
-        def step(i, ridge):
-            less, more = (s[i][0] + s[0][i + 1]) / 2, (s[i + 1][0] + s[0][i]) / 2
-            return min(max((more - less) / (2 * max(2 * s[0][0] - less - more, 0) + ridge), -1), 1)
 
-        ds = k("ds", 1.1) ** (k("gs", 1.1) * step(1, k("rs", 0.044)))
-        da = k("da", 1.07) ** (k("ga", 0.24) * step(3, k("ra", 0.019)))
-        dt = k("dt", 0.15) * k("gt", 0.9) * step(5, k("rt", 0.05))
-        dt *= min(max(recent[0, 0] / k("rigid", 0.87), 0), 1) ** k("rigidt", 0.84)
-        self.likeness, self.first_likeness = float(recent[0, 0]), float(first[0, 0])
-        return pose.stretched(ds * da, ds / da, float(dt))
+def resemblance(now: np.ndarray, then: np.ndarray) -> float:
+    """The cosine between two templates as they are."""
+    return float(now[0] @ then[0]) / (float(then[0] @ then[0]) ** 0.5 + 1e-6)
 
-    def learn(self, rate) -> None:
-        self.recent = self.recent + np.float32(rate) * (self.latest - self.recent)
+
+def refine(pose: Pose, now: np.ndarray, recent: np.ndarray, taught: np.ndarray, rigidity: float) -> Pose:
+    """`pose`, where `now` was made, moved towards the top of a parabola in each of scale, aspect and angle."""
+    with_taught = now @ taught.T
+    anchor = _ANCHOR * max(float(with_taught[0, 0]), 0) ** 2
+    match = (now @ recent.T / (np.linalg.norm(recent[0]) + 1e-6) + anchor * with_taught).tolist()
+
+    def steps(less: int, more: int, damping: float) -> float:
+        # Warping only the new patch would favour whichever warp is smoother, and the box would shrink for ever.
+        # Averaged with the opposite warp of the old one, that cancels.
+        below, above = (match[less][0] + match[0][more]) / 2, (match[more][0] + match[0][less]) / 2
+        return min(max((above - below) / (2 * max(2 * match[0][0] - below - above, 0) + damping), -1), 1)
+
+    scale = _SCALE_STEP * _SCALE_GAIN * steps(1, 2, _SCALE_DAMPING)
+    aspect = _ASPECT_STEP * _ASPECT_GAIN * steps(3, 4, _ASPECT_DAMPING)
+    turn = _ANGLE_STEP * _ANGLE_GAIN * steps(5, 6, _ANGLE_DAMPING) * rigidity
+    return pose.stretched(math.exp(scale + aspect), math.exp(scale - aspect), turn)

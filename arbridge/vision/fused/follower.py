@@ -1,293 +1,265 @@
-"""One object under the fused method."""
+"""One object under the fused method, from frame to frame."""
 
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from arbridge.state import Box, Presence
+from arbridge.state import Presence
 from arbridge.vision.boxes import grown, overlap
-from arbridge.vision.fused import compass, light, search
+from arbridge.vision.fused import compass
 from arbridge.vision.fused.backdrop import Backdrop
-from arbridge.vision.fused.detector import Detector
-from arbridge.vision.fused.eye import Eye, Likeness, Sight
-from arbridge.vision.fused.features import CELL
-from arbridge.vision.fused.fit import PoseFit
-from arbridge.vision.fused.knobs import k
-from arbridge.vision.fused.matte import OVAL, Segmenter, cut
-from arbridge.vision.fused.palette import Palette, colour_bins
+from arbridge.vision.fused.eye import Eye
+from arbridge.vision.fused.fit import refine, resemblance
+from arbridge.vision.fused.hunter import Hunter
+from arbridge.vision.fused.judge import Verdict, judge, nearness
+from arbridge.vision.fused.light import Light
+from arbridge.vision.fused.likeness import Likeness
+from arbridge.vision.fused.matte import SPAN, Matte, spread_of
+from arbridge.vision.fused.model import REACH, Example, Model
+from arbridge.vision.fused.motion import Motion
 from arbridge.vision.fused.pose import Pose
 from arbridge.vision.fused.scene import Scene
 from arbridge.vision.observation import Observation
 
+# Beliefs, in log-odds with nearness counted.
+_KEEP = 0.0
+_REGAIN = 0.8
+_HUNT_BELOW = 0.5
+_FOLLOW = -1.5
+"""Above this a coasting object still moves to the best place near by."""
+_LEARN = 0.8
+_SWITCH = 1.5
+_MARGIN = 2.0
+"""To leave a place that looks right for another, the other must reach `_SWITCH` and be this much better."""
+_ABOVE_RIVAL = 0.5
+_AGREE = -0.5
+_REANCHOR = 0.5
 
-@dataclass
-class Snapshot:
-    likeness: Likeness
-    pose: Pose
-    age: int
-    colours: np.ndarray
-    recent: np.ndarray
-    template: np.ndarray
-    shape: np.ndarray
-    rings: np.ndarray
+_FADE = 0.46
+_RIGID = 0.87
+_SAME_AS_TAUGHT = 0.8
+"""The resemblances, to the recent template and to the taught one, at which an object counts as wholly rigid."""
+_COASTING_FRAMES = 10
+_PATROL_FRAMES, _DOUBTING_PATROL_FRAMES = 8, 3
+_CHECK_FRAMES = 4
+_MOST_DOUBTS = 20
+_SMALLEST = 8
+
+# Pulls, each frame, towards the taught size, aspect and angle: they act where the picture says nothing.
+_SIZE_PULL = 0.0034
+_ASPECT_PULL = 0.0013
+_ANGLE_PULL = 0.01
+
+# How far a clear mask moves the pose, and the reported box. It may not resize the pose: that would feed on itself.
+_CLEAR = 0.33
+_QUITE_CLEAR = 0.32
+_MASK_PULL = 0.09
+_MASK_PLACE = 0.42
+_MASK_SIZE = 0.4
+
+
+class Company(NamedTuple):
+    """The other tracked objects: those already found in this frame, and the rest as they were in the last."""
+
+    settled: Sequence[Observation] = ()
+    waiting: Sequence[Observation] = ()
 
 
 class FusedFollower:
-    def __init__(self, frame: np.ndarray, box: Box, mask: np.ndarray) -> None:
-        scene = Scene(frame)
-        self.pose = pose = Pose.of(box)
-        self.spin = self.growth = 0.0
-        self.usual_colour, self.rival_colour = 0.0, 0.25
-        self.leisure = self.anchors = 0
-        self.tint = np.ones(3, np.float32)
-        aspect = min(max(box[2] / box[3], 1 / 4), 4) ** k("asp", 0.37)
-        n = min(k("cells", 9.4), max(7, pose.size / k("minpx", 4.8)))
-        self.coarse = scene.coarse
-        gain = (light.STANDARD / light.mean_light(self.coarse)).astype(np.float32)
-        self.eye = eye = Eye(round(n * aspect), round(n / aspect), scene, gain)
-        r = int(k("reach", 11))
-        self.reach = r, r
-        self.detector = Detector(eye.columns + 2, eye.rows + 2)
-        self.palette = Palette()
-        self.backdrop = Backdrop()
-        self.velocity = 0.0, 0.0
-        self.missing = self.age = self.doubt = self.sweep = 0
-        self.rival = 0.0
-        self.first_aspect = box[2] / box[3]
-        size = eye.window_size(self.reach)
-        u = (np.arange(size[0]) + 0.5 - size[0] / 2) / eye.extent[0] * 2
-        v = (np.arange(size[1]) + 0.5 - size[1] / 2) / eye.extent[1] * 2
-        self.ring = np.exp(-(u**2 + v[:, None] ** 2) / (2 * k("ring", 0.84) ** 2)).astype(np.float32)
-        self.segmenter = Segmenter(mask, pose)
-        self.roundness = float(np.interp(self.segmenter.first.sum() / 48**2, (0.8, 0.95), (2, 1)))
-        self.palette.teach(colour_bins(cut(frame, pose), gain), self.segmenter.shape + np.float32(k("ov0", 1.1)) * OVAL, 1.0)
-        self.learn_surroundings(colour_bins(pose.cut(frame, eye.extent, size), gain), self.reach, 1.0)
-        self.palette.refresh()
-        windows = []
-        for dx, dy, s, a in ((0, 0, 1, 0), (0.5, 0.5, 1, 0), (0.5, 0, 1.04, 0.1), (0, 0.5, 0.96, -0.1)):
-            moved = pose.stretched(s, s, a).shifted(-dx / eye.columns, -dy / eye.rows)
-            windows.append((eye.read(self.palette.table, moved, self.reach)[0], (r + dx, r + dy)))
-        self.detector.teach(windows)
-        self.fit = PoseFit(eye, self.palette.table, pose, self.detector.focus)
-        self.typical = 1.0
-        self.segmenter.segment(eye, self.palette.table, pose, (), 1.0)
-        self.segmenter.matte = self.segmenter.first
-        self.segmenter.separation *= 5
-        self.beta = self.wanted_beta()
-        self.typical = max(eye.look(self.live(), pose, (1, 1)).score, 0.1) * k("t0", 0.72)
-        self.usual_colour = eye.look(self.live(), pose, (1, 1)).colour
-        self.first_shape = eye.look(self.live(), pose, (1, 1)).shape
-        self.first = self.trusted = self.pending = self.snapshot()
-        self.usual = 0.6
-        self.count = 1
-        self.debug = {}
-        self.backdrop.compare(scene, gain)
-        self.backdrop.learn(scene, gain, grown(pose.box, k("bgrow", 1.3)))
-        self.report(Presence.TRACKED, 1.0)
+    """Decides, each frame, where the object is, whether it is there at all, and whether to learn from it."""
 
-    def wanted_beta(self):
-        return k("beta", 0.44) * (max(self.segmenter.separation, 0.05) / 0.4) ** k("betap", 0.26)
+    def __init__(self, examples: Sequence[Example]) -> None:
+        scene, gain, self.pose, _ = examples[0]
+        self._eye = eye = Eye(scene, gain, self.pose)
+        self.model = Model(eye, examples)
+        eye.open(scene, gain)
+        self._hunter, self._light = Hunter(eye, self.model), Light(scene, self.pose.box())
+        self._backdrop, self.motion = Backdrop(), Motion()
+        self._frame_side: float = max(scene.size)
+        self._span = math.sqrt(max(self.pose.width / self.pose.height, self.pose.height / self.pose.width))
+        shape = self.model.shape
+        self._roundness = float(np.interp(shape.sum() / SPAN**2, (0.8, 0.95), (2, 1)))
+        self._rest = spread_of(shape)
+        self._separation = self.model.habits.separation
+        self.missing = self._doubts = self._spare_frames = 0
+        self.belief = 8.0
+        self.matte = Matte(eye, self.pose, shape)
+        self._report(self.pose)
 
-    def by_colour(self):
-        distinct = self.usual_colour - k("crw", 1.0) * self.rival_colour
-        return k("cq", 0.98) * min(max((distinct - k("c0", 0.15)) / k("c1", 0.23), 0), 1) / max(self.usual_colour, 0.1)
+    def lose(self, frame_side: float) -> None:
+        """Forget the object's place: the examples were staged, as if in frames whose longer side is `frame_side`."""
+        self._frame_side, self.missing, self.belief = frame_side, 1000, -8.0
+        self._report(self.pose)
 
-    def live(self):
-        return Likeness(self.detector.weights, self.palette.table, self.typical, self.beta, self.by_colour())
-
-    def snapshot(self):
-        likeness = Likeness(self.detector.weights.copy(), self.palette.table, self.typical, self.beta, self.by_colour())
-        return Snapshot(likeness, self.pose, self.age, self.palette.own, self.palette.recent.copy(), self.fit.recent, self.segmenter.shape, compass.rings(self.eye, self.palette.table, self.pose))
-
-    def restore(self, snapshot):
-        self.detector.forget_since(snapshot.age)
-        self.palette.recent[:] = snapshot.recent
-        self.palette.refresh()
-        self.fit.recent, self.segmenter.shape, self.typical = snapshot.template, snapshot.shape, snapshot.likeness.typical
-        self.trusted = self.pending = snapshot
-        self.doubt = 0
-
-    def learn_surroundings(self, bins, place, rate):
-        weights = self.ring.copy()
-        x, y = round((place[0] + 1) * CELL), round((place[1] + 1) * CELL)
-        m = int(k("gap", 2))
-        weights[max(y - m, 0) : y + self.eye.extent[1] + m, max(x - m, 0) : x + self.eye.extent[0] + m] = 0
-        self.palette.learn_surroundings(bins, weights, rate)
-
-    def relight(self, scene):
-        eye = self.eye
-        weights = light.EVEN
-        if k("lloc", 0.43) and not self.missing:
-            u = (np.arange(32, dtype=np.float32) + 0.5) / 32 - self.pose.x / scene.size[0]
-            v = (np.arange(24, dtype=np.float32) + 0.5) / 24 - self.pose.y / scene.size[1]
-            weights = np.exp(-(u * u + (v * v)[:, None]) / np.float32(2 * k("lloc", 0.43) ** 2))
-        gain = eye.gain / light.change(self.coarse, scene.coarse, weights)
-        eye.gain = (gain * (light.STANDARD / light.mean_light(scene.coarse) / gain) ** k("leak", 0.0089)).astype(np.float32)
-        self.coarse, eye.scene = scene.coarse, scene
-
-    def hunt(self, snapshot, likeness, budget, count, avoid):
-        eye = self.eye
-        self.sweep += 1
-        pose = snapshot.pose.at(self.pose.x, self.pose.y) if snapshot else self.pose
-        colours = snapshot.colours if snapshot else self.palette.own
-        scales = (1.0,) if self.missing < 3 else (1.0, 0.7, 1.4) if self.missing < 25 else (1.0, 0.7, 1.4, 0.5, 2.0, 0.35, 2.8)
-        spots = search.by_colour(eye, colours, pose, scales, count, avoid)
-        sights = [eye.look(likeness, spot, search.NEAR) for spot in spots]
-        if budget:
-            near = avoid is None and self.missing == 0 or self.missing in (2, 6)
-            sights.append(eye.look(likeness, *search.tile(eye, pose, None if near else self.sweep, budget)))
-        sights = [s for s in sights if eye.scene.holds(s.pose.x, s.pose.y) and (avoid is None or overlap(avoid.box, s.pose.box) < 0.1)]
-        if not sights:
-            self.loudest = 0.0
-            return None
-        self.loudest = max(s.colour for s in sights)
-        best = max(sights, key=lambda s: s.score)
-        if avoid is None and self.missing >= 1 and best.quality > k("cl0", 0.33):
-            best = search.settle(eye, likeness, best, self.sweep, (snapshot or self.trusted).rings)
-        return best
-
-    def update(self, scene: Scene, learn: bool, spare: bool, before, after) -> None:
-        self.age += 1
-        self.leisure += spare
-        eye = self.eye
-        width, height = scene.size
-        self.relight(scene)
-        eye.still = eye.taken = self.backdrop.compare(scene, eye.gain)
-        crowded = any(overlap(other.box, grown(self.pose.box, 1.3)) for other in (*before, *after))
-        lead = 1.0 if crowded else k("vel", 0.53)
+    def update(self, scene: Scene, company: Company, *, learn: bool, spare: bool) -> None:
+        """Follow the object into `scene`. With `spare` time, also do the upkeep that need not happen every frame."""
+        model = self.model
+        model.age += 1
+        self._spare_frames += spare
+        near = grown(self.pose.box(), 1.3)
+        crowded = any(overlap(other.box, near) for other in (*company.settled, *company.waiting))
+        guess = self._open(scene, company, crowded)
         learn = learn and not crowded
-        guess = self.pose.at(min(max(self.pose.x + lead * self.velocity[0], 0), width), min(max(self.pose.y + lead * self.velocity[1], 0), height))
-        grow = math.exp(k("cs", 0.62) * self.growth)
-        guess = guess.stretched(grow, grow, k("ct", 0.8) * self.spin)
-        if before or after:
-            eye.taken = np.maximum(eye.still, scene.claims(before, after, guess.box if not self.missing else None))
-        live = self.live()
-        sight = eye.look(live, guess, self.reach, k("mp", 0.46))
-        self.debug = dict(q=sight.quality, shape=sight.shape, colour=sight.colour, typ=self.typical, st=self.backdrop.stillness, ri=self.rival, do=self.doubt, uc=self.usual_colour, rc=self.rival_colour)
-        jumped = False
-        bar = min(max(k("far", 0.7), self.rival + k("rmar", 0.051)), 0.9)
-        weak = self.missing > 0 or sight.quality < k("wide", 0.4)
-        if weak or spare and (self.doubt and self.leisure % k("dper", 3) == 0 or self.leisure % k("per", 8) == 1):
-            if self.missing:
-                snapshot = self.first if self.missing % 4 == 3 else self.trusted if self.doubt else None
-            elif self.doubt:
-                snapshot = self.first if self.sweep % 4 == 3 else self.trusted
-            else:
-                snapshot = self.first if not weak and self.sweep % 3 == 2 else None
-            likeness = snapshot.likeness if snapshot else live
-            budget = k("budget", 7000) if weak else k("budget2", 2500)
-            other = self.hunt(snapshot, likeness, budget, 3 if weak else 2, None if weak else sight.pose)
-            if other is not None:
-                self.debug["far"] = other.quality
-                here = eye.look(likeness, sight.pose, (1, 1)).quality if snapshot and other.quality > bar else sight.quality
-                if other.quality > bar + (0 if weak else k("farx", 0.19)) and other.quality > here + (k("margin", 0.31) if weak else k("margin2", 0.2)):
-                    if snapshot:
-                        self.restore(snapshot)
-                        live = self.live()
-                    self.anchors = 0
-                    sight, jumped = eye.look(live, other.pose, self.reach, 1.0), True
-                elif learn and not weak and not self.doubt:
-                    if snapshot is None:
-                        self.rival = max(other.quality, self.rival * k("rdec", 0.9))
-                    self.rival_colour += (1 if self.loudest > self.rival_colour else 0.2) * (self.loudest - self.rival_colour)
-                    if overlap(grown(sight.pose.box, 1.3), other.pose.box) == 0:
-                        self.detector.reject(eye.read(live.table, other.pose, (3, 3))[0], self.age)
-        need = k("keep", 0.54) if self.missing == 0 else min(k("back", 0.45) + k("backd", 0.055) * guess.distance(sight.pose), bar)
-        pose = sight.pose
-        quality = sight.quality
-        if quality >= need or jumped:
-            pose = self.fit.refine(eye, live.table, sight.pose)
-            self.debug.update(re=self.fit.likeness / self.usual, fi=self.fit.first_likeness)
-            if not jumped:
-                quality *= min(self.fit.likeness / self.usual, 1.0) ** k("qre", 0.18) if self.fit.likeness > 0 else 0
-        if quality < need and not jumped:
-            self.missing += 1
-            self.spin = self.growth = 0.0
-            if self.missing < k("tdn", 10):
-                self.typical *= k("tdec", 0.99)
-            if self.missing <= k("coast", 8):
-                self.pose = sight.pose if not crowded and sight.quality > k("follow", 0.38) and guess.distance(sight.pose) < k("fold", 0.66) else guess
-            if not crowded:
-                self.velocity = self.velocity[0] * 0.7, self.velocity[1] * 0.7
-            self.report(Presence.COASTING if self.missing <= 10 else Presence.LOST, max(quality, 0))
+        live = model.likeness(guess)
+        verdict = self._look(live, guess, _FADE)
+        self.belief = verdict.belief + nearness(guess.distance(verdict.sight.pose), self.missing)
+        elsewhere = self._elsewhere(live, verdict, learn=learn, spare=spare)
+        if elsewhere:
+            verdict = self._jump(elsewhere)
+        elif self.belief < self._bar(guess.distance(verdict.sight.pose)):
+            self._coast(guess, verdict.sight.pose, crowded)
             return
-        if jumped or self.missing:
-            self.velocity = 0.0, 0.0
+        self._hold(verdict, company, continuous=not (elsewhere or self.missing))
+        if learn and self.belief > _LEARN:
+            model.learn(self._eye, verdict, self.matte, self.pose, spare=spare)
+            if spare and self._spare_frames % 2 and not self._doubts:
+                self._backdrop.learn(scene, self._light.gain, self.pose.box())
+        if learn and spare and self._spare_frames % _CHECK_FRAMES == 0:
+            self._check(verdict)
+
+    def start_over(self, likeness: Likeness) -> None:
+        self.model.restore(likeness)
+        self._doubts = 0
+
+    def _open(self, scene: Scene, company: Company, crowded: bool) -> Pose:
+        """Turn the eye to a new frame, and say where the object is expected in it."""
+        if max(scene.size) != self._frame_side:
+            factor, self._frame_side = max(scene.size) / self._frame_side, max(scene.size)
+            self.pose = self.pose.at(self.pose.x * factor, self.pose.y * factor).stretched(factor, factor)
+            self.model.rescale(factor)
+        guess = self.motion.ahead(self.pose, scene.size, fully=crowded)
+        self._light.follow(scene, None if self.missing else guess.box())
+        self._eye.open(scene, self._light.gain, self._backdrop.compare(scene, self._light.gain))
+        if company.settled or company.waiting:
+            claims = np.zeros_like(self._eye.room)
+            _claim(scene, claims, company.waiting)
+            if not self.missing:
+                scene.part_of(claims, guess.box())[:] = 0  # they may have moved on since
+            _claim(scene, claims, company.settled)
+            self._eye.taken = np.maximum(self._eye.room, claims)
+        return guess
+
+    def _look(self, likeness: Likeness, pose: Pose, fade: float) -> Verdict:
+        sight = self._eye.look(likeness, pose, REACH, fade=fade)[0]
+        return judge(self._eye, self.model.fit, likeness, sight, whole=True)
+
+    def _glance(self, likeness: Likeness, pose: Pose, reach: int = 1) -> Verdict:
+        return judge(self._eye, self.model.fit, likeness, self._eye.look(likeness, pose, (reach, reach))[0])
+
+    def _bar(self, distance: float) -> float:
+        """The belief that it takes to be reported as tracked `distance` sizes from the expected place."""
+        if not self.missing and distance < 1:
+            return _KEEP
+        return max(_REGAIN, self._hunter.rival + _ABOVE_RIVAL + nearness(max(distance, 0.7), self.missing))
+
+    def _elsewhere(self, live: Likeness, here: Verdict, *, learn: bool, spare: bool) -> Verdict | None:
+        """A better place than `here`, if a search is due and finds one."""
+        doubting = self._doubts > 0
+        if self.missing or self.belief < _HUNT_BELOW:
+            found = self._hunter.hunt(live, self.missing, doubting)
+            if found:
+                distance = live.pose.distance(found.sight.pose)
+                belief = found.belief + nearness(distance, self.missing)
+                if belief > max(self._bar(distance), self.belief + 0.5):
+                    self.belief = belief
+                    return found
+        elif spare and self._spare_frames % (_DOUBTING_PATROL_FRAMES if doubting else _PATROL_FRAMES) == 1:
+            found = self._hunter.patrol(self.model.likeness(here.sight.pose), doubting)
+            if found and found.belief > max(_SWITCH, self._hunter.rival + _ABOVE_RIVAL):
+                if found.belief > self._glance(found.likeness, here.sight.pose).belief + _MARGIN:
+                    return found
+            if found and learn and not doubting:
+                self._hunter.dismiss(found, here.sight.pose)
+        return None
+
+    def _jump(self, found: Verdict) -> Verdict:
+        """If it took an older likeness to find the object, what was learnt since was wrong."""
+        if found.likeness.age != self.model.age:
+            self.start_over(found.likeness)
+        pose = found.sight.pose
+        pose = pose._replace(angle=self.pose.angle + math.remainder(pose.angle - self.pose.angle, math.tau))
+        return self._look(self.model.likeness(pose), pose, 1.0)
+
+    def _coast(self, guess: Pose, best: Pose, crowded: bool) -> None:
+        self.missing += 1
+        if self.missing <= _COASTING_FRAMES:
+            plausible = not crowded and self.belief > _FOLLOW and guess.distance(best) < 0.7
+            self.pose = best if plausible else guess
+        self.motion.coast(fully=crowded and self.missing < _COASTING_FRAMES)
+        self._report(self.pose)
+
+    def _hold(self, verdict: Verdict, company: Company, *, continuous: bool) -> None:
+        """Refine the pose at which `verdict` found the object, cut its mask, and report both."""
+        model, anchor, pose = self.model, self.model.anchor, verdict.sight.pose
+        rigidity = _unit(verdict.resemblance / _RIGID)
+        pose = refine(pose, verdict.template, model.template, anchor.template, rigidity)
+        if continuous:
+            self.motion.observe(self.pose, pose, rigidity)
         else:
-            rigid = min(max(self.fit.likeness / k("rigid", 0.87), 0), 1) ** k("rigidp", 4.4)
-            self.spin += 0.6 * (rigid * (pose.angle - self.pose.angle) - self.spin)
-            self.growth += 0.4 * (rigid * math.log(pose.size / self.pose.size) - self.growth)
-            vr = k("vr", 0.64)
-            self.velocity = tuple(v + vr * (m - v) for v, m in zip(self.velocity, (pose.x - self.pose.x, pose.y - self.pose.y)))
+            self.motion = Motion()
         self.missing = 0
-        self.segmenter.segment(eye, live.table, pose, before, self.fit.first_likeness)
-        pose = self.segmenter.pull(pose, k("pull", 0.0091), k("pullxy", 0.088))
-        self.debug["sep"] = self.segmenter.separation
-        s = min(max(pose.size, 8), max(width, height)) / pose.size * (self.first.pose.size / pose.size) ** k("sback", 0.0034)
-        a = (pose.width / pose.height / self.first_aspect) ** (-k("aback", 0.0013) / 2)
-        self.pose = pose = pose.stretched(s * a, s / a, -k("tback", 0.01) * math.sin(pose.angle))
-        self.count += 1
-        rate = max(k("tr", 0.015), 1 / (self.count + k("tn", 5.0)))
-        self.typical += rate * (sight.score - self.typical)
-        self.beta += rate * (self.wanted_beta() - self.beta)
-        self.usual_colour += rate * (sight.colour - self.usual_colour)
-        self.usual += rate * (self.fit.likeness - self.usual)
-        if learn and quality > k("learn", 0.56):
-            self.learn(sight, spare)
-        if self.age % k("check", 4) == 0:
-            agree = eye.look(self.trusted.likeness, pose, (1, 1)).quality
-            self.debug["ag"] = agree
-            if learn and self.fit.first_likeness < k("reanc", 0.63) and self.age % 8 == 0:
-                self.anchor(sight)
-            if agree > k("agree", 0.6) or self.doubt > k("dmax", 20):
-                self.trusted, self.pending, self.doubt = self.pending, self.snapshot(), 0
-            else:
-                self.doubt += 1
-        self.report(Presence.TRACKED, quality)
 
-    def anchor(self, sight):
-        self.anchors += 1
-        size = self.pose.size / self.first.pose.size
-        likeness = self.first.likeness
-        here = self.eye.look(likeness, self.pose, (1, 1))
-        pose = self.first.pose.at(self.pose.x, self.pose.y).stretched(size, size, self.pose.angle)
-        zoom = (1, 1.2, 1, 0.83)[self.anchors % 4]
-        turn = compass.turn(self.first.rings, compass.rings(self.eye, self.palette.table, pose))
-        tried = self.eye.look(likeness, pose.stretched(zoom, zoom, turn), (2, 2))
-        if tried.shape > k("anc1", 0.63) * self.first_shape and tried.score > k("anc2", 1.3) * here.score:
-            self.restore(self.first)
-            self.pose = tried.pose
+        self.matte = matte = Matte(self._eye, pose, model.shape)
+        as_taught = _unit(resemblance(verdict.template, anchor.template) / _SAME_AS_TAUGHT)
+        matte.segment(model.palette.table, anchor.shape, as_taught, company.settled)
+        separation = matte.separation(model.palette.table, model.shape)
+        self._separation += 0.2 * (separation - self._separation)
+        model.get_used_to(verdict, separation)
 
-    def learn(self, sight: Sight, spare):
-        eye, window = self.eye, sight.window
-        dx, dy = self.pose.x - window.x, self.pose.y - window.y
-        cos, sin = math.cos(window.angle), math.sin(window.angle)
-        r = self.reach[0]
-        place = r + (cos * dx - sin * dy) / window.width * eye.columns, r + (sin * dx + cos * dy) / window.height * eye.rows
-        every = k("every", 2)
-        self.fit.learn(k("lr_t", 0.051))
-        self.segmenter.learn(k("lr_s", 0.14))
-        if self.age % every == 0:
-            self.detector.learn(sight.cells, place, k("lr", 0.015) * every, self.age)
-        elif spare:
-            self.detector.rehearse(int(k("reh", 1)))
-        if self.age % 2 == 1:
-            self.palette.learn_object(self.segmenter.bins, self.segmenter.matte + np.float32(k("ov", 0.41)) * OVAL, 2 * k("lr_p", 0.015))
-            self.learn_surroundings(sight.bins, place, 2 * k("lr_b", 0.031))
-            self.palette.refresh()
-            if not self.doubt:
-                self.backdrop.learn(eye.scene, eye.gain, grown(self.pose.box, k("bgrow", 1.3)))
+        x, y, across, down = spread_of(matte.values)
+        clear = _unit((self._separation - _CLEAR) / _QUITE_CLEAR) if min(across, down) > 0.05 else 0.0
+        right, lower = clear * (x - self._rest[0]), clear * (y - self._rest[1])
+        wider, higher = (min(max(ratio, 0.6), 1.5) for ratio in (across / self._rest[2], down / self._rest[3]))
+        self.pose = self._relaxed(pose.shifted(_MASK_PULL * right, _MASK_PULL * lower))
+        shown = self.pose.shifted(_MASK_PLACE * right, _MASK_PLACE * lower)
+        self._report(shown.stretched(wider ** (clear * _MASK_SIZE), higher ** (clear * _MASK_SIZE)))
 
-    def report(self, state, confidence):
-        pose, size = self.pose, self.eye.scene.size
-        span = pose.size * math.sqrt(max(self.first_aspect, 1 / self.first_aspect))
-        if state is Presence.TRACKED and self.age:
-            pose = self.segmenter.pull(pose, k("outs", 0.4), k("outxy", 0.42))
-        self.quality = confidence
-        self.seen = Observation(state, pose.bounds(self.roundness), float(min(confidence, 1)), size, span, pose.angle)
-        if state is Presence.TRACKED:
-            self.seen.matte, self.seen.mask_rect = self.segmenter.upright(size)
+    def _relaxed(self, pose: Pose) -> Pose:
+        taught = self.model.anchor.pose
+        size = min(max(pose.size * (taught.size / pose.size) ** _SIZE_PULL, _SMALLEST), self._frame_side)
+        squash = pose.width / pose.height * taught.height / taught.width
+        wider = (min(max(squash ** (1 - _ASPECT_PULL), 1 / 5), 5) / squash) ** 0.5
+        return pose.stretched(size / pose.size * wider, size / pose.size / wider, -_ANGLE_PULL * math.sin(pose.angle))
+
+    def _check(self, verdict: Verdict) -> None:
+        """Ask the trusted likeness whether this is still the object; and the taught one whether its pose has slid."""
+        model, eye, anchor = self.model, self._eye, self.model.anchor
+        if self._glance(model.trusted, self.pose).belief > _AGREE or self._doubts > _MOST_DOUBTS:
+            model.vouch(eye, self.pose)
+            self._doubts = 0
+        else:
+            self._doubts += 1
+        turn = self._spare_frames // _CHECK_FRAMES
+        if turn % 2 and resemblance(verdict.template, anchor.template) < 0.65:
+            zoom = self.pose.size / anchor.pose.size * (1, 1.2, 1, 1 / 1.2)[turn // 2 % 4]
+            pose = Pose(self.pose.x, self.pose.y, zoom * anchor.pose.width, zoom * anchor.pose.height, self.pose.angle)
+            heading = compass.turn(anchor.rings, compass.rings(eye, model.palette.table, pose))
+            tried = self._glance(anchor, pose.stretched(1, 1, heading), 2)
+            if tried.belief > _REANCHOR and tried.belief > self._glance(anchor, self.pose).belief + _MARGIN:
+                self.start_over(anchor)
+                self.pose = tried.sight.pose
+
+    def _report(self, pose: Pose) -> None:
+        lost = self.missing > _COASTING_FRAMES
+        state = Presence.LOST if lost else Presence.COASTING if self.missing else Presence.TRACKED
+        confidence = 0.0 if lost else 1 / (1 + math.exp(-self.belief))
+        box, size = pose.box(self._roundness), self._eye.scene.size
+        self.seen = Observation(state, box, confidence, size, self.pose.size * self._span, pose.angle)
+        if not self.missing:
+            self.seen.matte, self.seen.mask_rect = self.matte.upright()
+
+
+def _claim(scene: Scene, claims: np.ndarray, others: Sequence[Observation]) -> None:
+    for other in others:
+        part = scene.part_of(claims, other.mask_rect)
+        if part.size and other.matte.size:
+            part[cv2.resize(other.matte, part.shape[::-1]) > 64] = 4
+
+
+def _unit(value: float) -> float:
+    return min(max(value, 0.0), 1.0)

@@ -5,16 +5,60 @@ from __future__ import annotations
 import numpy as np
 
 from arbridge.vision.colour.bayes import bayes_table
-from arbridge.vision.fused.knobs import k
 from arbridge.vision.jit import kernel
 
 LEVELS, HUES = 10, 24
 BINS = LEVELS * HUES * HUES
+SPREAD = 0.11
+"""The share of a bin's count that goes to each neighbour, so that a slightly different shade is no stranger."""
+
+_GAMMA = 0.46
+"""The weight of what was taught against what was seen lately."""
+_BACKGROUND = 1.7
+"""The prior odds against the object."""
+_UNSEEN_OWN = 3e-05
+_UNSEEN_OTHER = 0.00011
+"""Added to every bin, so that a colour seen nowhere leans to the background."""
+
+
+class Palette:
+    """The colour method's model, over brightness as well as U and V, which is safe once the lamp is divided out.
+
+    Every histogram sums to 1. Arrays are replaced, never changed, so a `Likeness` can keep them.
+    """
+
+    def __init__(self, own: np.ndarray, around: np.ndarray) -> None:
+        self.taught = self.recent = own
+        self._around = around
+        self._refresh()
+
+    def learn(self, own: np.ndarray, own_rate: float, around: np.ndarray, around_rate: float) -> None:
+        self.recent = _mix(self.recent, own, own_rate)
+        self._around = _mix(self._around, around, around_rate)
+        self._refresh()
+
+    def restore(self, recent: np.ndarray) -> None:
+        self.recent = recent
+        self._refresh()
+
+    def _refresh(self) -> None:
+        self.own = _spread(_mix(self.recent, self.taught, _GAMMA))
+        self.table = against(self.own, _BACKGROUND * _spread(self._around))
+
+
+def against(own: np.ndarray, background: np.ndarray) -> np.ndarray:
+    """The look-up table that tells the histogram `own` from `background`."""
+    return bayes_table(own + _UNSEEN_OWN, background + _UNSEEN_OTHER)
+
+
+def affinity(one: np.ndarray, other: np.ndarray) -> float:
+    """Bhattacharyya's coefficient of two histograms: 1 if they are the same, 0 if they share no colour."""
+    return float(np.sqrt(one * other).sum())
 
 
 @kernel
 def colour_bins(patch: np.ndarray, gain: np.ndarray) -> np.ndarray:
-    """Each pixel's bin of brightness × U × V. Bins are finest near grey, where most colours lie."""
+    """Each pixel's bin of brightness × V × U. Bins are finest near grey, where most colours lie."""
     f = np.float32
     flat = patch.reshape(-1)
     bins = np.empty(len(flat) // 3, np.uint16)
@@ -41,67 +85,33 @@ def look_up(table: np.ndarray, bins: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _blend(histogram: np.ndarray, bins: np.ndarray, weights: np.ndarray, rate: float) -> None:
-    """Move a histogram that sums to 1 towards that of the weighted `bins`."""
+def histogram(bins: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The share of the `weights` that falls in each bin."""
     flat, weight = bins.reshape(-1), weights.reshape(-1)
-    total = np.float32(0)
+    total = np.float32(1e-9)
     for i in range(len(flat)):
         total += weight[i]
-    if total <= 0:
-        return
-    keep, scale = np.float32(1 - rate), np.float32(rate / total)
-    for i in range(BINS):
-        histogram[i] = histogram[i] * keep if histogram[i] > 1e-12 else 0
+    shares = np.zeros(BINS, np.float32)
     for i in range(len(flat)):
-        histogram[flat[i]] += scale * weight[i]
+        shares[flat[i]] += weight[i] / total
+    return shares
 
 
 @kernel
-def _spread(histogram: np.ndarray, amount: float) -> np.ndarray:
-    """Share counts with neighbouring bins, so that a slightly different shade is not a stranger."""
-    source, spread = histogram.copy(), histogram.copy()
-    side = np.float32(amount)
+def _mix(old: np.ndarray, new: np.ndarray, rate: float) -> np.ndarray:
+    mixed = np.empty(BINS, np.float32)
+    for i in range(BINS):
+        share = old[i] + np.float32(rate) * (new[i] - old[i])
+        mixed[i] = share if share > np.float32(1e-12) else np.float32(0)  # subnormal numbers are slow
+    return mixed
+
+
+@kernel
+def _spread(shares: np.ndarray) -> np.ndarray:
+    source, spread = shares.copy(), shares.copy()
     for stride in (1, HUES, HUES * HUES):
-        before, after, here, out = source[: -2 * stride], source[2 * stride :], source[stride:], spread[stride:]
+        here, after, out = source[stride:], source[2 * stride :], spread[stride:]
         for i in range(BINS - 2 * stride):
-            out[i] = here[i] + side * (before[i] + after[i] - here[i] - here[i])
+            out[i] = np.float32(1 - 2 * SPREAD) * here[i] + np.float32(SPREAD) * (source[i] + after[i])
         source, spread = spread, source
     return source
-
-
-class Palette:
-    """The first paper's model: what was taught, mixed with what was seen lately."""
-
-    def __init__(self) -> None:
-        self.taught, self.recent, self.around = np.zeros((3, BINS), np.float32)
-        self.table = np.zeros(BINS, np.float32)
-        self.own = self.recent
-
-    def teach(self, bins: np.ndarray, weights: np.ndarray, rate: float) -> None:
-        _blend(self.taught, bins, weights, rate)
-        self.recent[:] = self.taught
-
-    def learn_object(self, bins: np.ndarray, weights: np.ndarray, rate: float) -> None:
-        _blend(self.recent, bins, weights, rate)
-
-    def learn_surroundings(self, bins: np.ndarray, weights: np.ndarray, rate: float) -> None:
-        _blend(self.around, bins, weights, rate)
-
-    def refresh(self) -> None:
-        gamma = k("gamma", 0.46)
-        self.own = _spread(gamma * self.taught + (1 - gamma) * self.recent, k("spread", 0.11))
-        self.table = posterior(self.own, k("bgw", 1.7) * _spread(self.around, k("spread", 0.11)))
-
-
-def posterior(own: np.ndarray, background: np.ndarray) -> np.ndarray:
-    doubt = k("doubt", 3e-05)
-    return bayes_table(own + doubt, background + k("doubtb", 3.7) * doubt)
-
-
-@kernel
-def histogram(bins: np.ndarray) -> np.ndarray:
-    counts = np.zeros(BINS, np.float32)
-    share = np.float32(1 / bins.size)
-    for index in bins.reshape(-1):
-        counts[index] += share
-    return counts

@@ -28,49 +28,56 @@ class Pose(NamedTuple):
     def size(self) -> float:
         return math.sqrt(self.width * self.height)
 
-    @property
-    def box(self) -> Box:
-        return self.bounds(2.0)
-
-    def bounds(self, roundness: float) -> Box:
+    def box(self, roundness: float = 2.0) -> Box:
         """The upright box round this one (`roundness` 1), or round the ellipse that fills it (2)."""
         cos, sin = abs(math.cos(self.angle)) ** roundness, abs(math.sin(self.angle)) ** roundness
         wide, high = self.width**roundness, self.height**roundness
         w, h = (wide * cos + high * sin) ** (1 / roundness), (wide * sin + high * cos) ** (1 / roundness)
         return self.x - w / 2, self.y - h / 2, w, h
 
+    def at(self, x: float, y: float) -> Pose:
+        return Pose(x, y, self.width, self.height, self.angle)
+
     def shifted(self, right: float, down: float) -> Pose:
         """Moved along its own axes, by shares of its width and height."""
         cos, sin, dx, dy = math.cos(self.angle), math.sin(self.angle), right * self.width, down * self.height
-        return Pose(self.x + cos * dx + sin * dy, self.y - sin * dx + cos * dy, self.width, self.height, self.angle)
+        return self.at(self.x + cos * dx + sin * dy, self.y - sin * dx + cos * dy)
+
+    def shift_to(self, other: Pose) -> tuple[float, float]:
+        """What `shifted` takes to reach the centre of `other`."""
+        cos, sin, dx, dy = math.cos(self.angle), math.sin(self.angle), other.x - self.x, other.y - self.y
+        return (cos * dx - sin * dy) / self.width, (sin * dx + cos * dy) / self.height
 
     def stretched(self, across: float, down: float, turn: float = 0.0) -> Pose:
         return Pose(self.x, self.y, self.width * across, self.height * down, self.angle + turn)
-
-    def at(self, x: float, y: float) -> Pose:
-        return Pose(x, y, self.width, self.height, self.angle)
 
     def distance(self, other: Pose) -> float:
         """Between the centres, in this pose's sizes."""
         return math.hypot(self.x - other.x, self.y - other.y) / self.size
 
-    def frame_from_patch(self, extent: tuple[float, float], size: tuple[int, int]) -> np.ndarray:
-        """The affine map, between pixel indices, from a centred patch of `size` in which the object spans `extent`."""
+    def picture_from_patch(
+        self, extent: tuple[float, float], size: tuple[int, int], scale: tuple[float, float] = (1.0, 1.0)
+    ) -> np.ndarray:
+        """The affine map between pixel indices, from a centred patch of `size` in which the object spans `extent`.
+
+        The picture is the frame, or a copy of it resized by `scale`.
+        """
         cos, sin, sx, sy = math.cos(self.angle), math.sin(self.angle), self.width / extent[0], self.height / extent[1]
         u, v = (1 - size[0]) / 2 * sx, (1 - size[1]) / 2 * sy
+        kx, ky = scale
         return np.array(
             (
-                (cos * sx, sin * sy, self.x - 0.5 + cos * u + sin * v),
-                (-sin * sx, cos * sy, self.y - 0.5 - sin * u + cos * v),
+                (kx * cos * sx, kx * sin * sy, kx * (self.x + cos * u + sin * v) - 0.5),
+                (-ky * sin * sx, ky * cos * sy, ky * (self.y - sin * u + cos * v) - 0.5),
             )
         )
 
     def cut(self, frame: np.ndarray, extent: tuple[float, float], size: tuple[int, int]) -> np.ndarray:
         """That patch. Its cost follows `size`, not the frame: a big object is sampled four times a pixel, no more."""
         if self.width * self.height < 3 * extent[0] * extent[1]:
-            return _warp(frame, self.frame_from_patch(extent, size), size, cv2.INTER_LINEAR)
+            return _warp(frame, self.picture_from_patch(extent, size), size, cv2.INTER_LINEAR)
         fine = 2 * size[0], 2 * size[1]
-        samples = _warp(frame, self.frame_from_patch((2 * extent[0], 2 * extent[1]), fine), fine, cv2.INTER_NEAREST)
+        samples = _warp(frame, self.picture_from_patch((2 * extent[0], 2 * extent[1]), fine), fine, cv2.INTER_NEAREST)
         return cv2.resize(samples, size, interpolation=cv2.INTER_AREA)
 
 

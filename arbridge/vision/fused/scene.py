@@ -1,19 +1,30 @@
-"""What all objects share of one frame: small copies of it, and the pixels that each has claimed."""
+"""One frame, and the small copies of it that all objects share."""
 
 from __future__ import annotations
 
 import math
-from functools import cached_property
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
 
-_SMALL_AREA = 14400
+from arbridge.state import Rect
+from arbridge.vision.boxes import covering_rect
+
 COARSE = 32, 24
+_SMALL_AREA = 14400
 
 
 class Scene:
-    """One frame. Its copies have the same number of pixels whatever its size, so they cost the same at 4K."""
+    """The copies have the same number of pixels whatever the frame's size, so they cost the same at 4K.
+
+    Attributes
+    ----------
+    small, fine
+        About 160 × 90 pixels, in the frame's proportions; and twice that each way.
+    coarse
+        `COARSE` pixels, float32.
+    """
 
     def __init__(self, frame: np.ndarray) -> None:
         self.frame = frame
@@ -23,28 +34,18 @@ class Scene:
         self.fine = cv2.resize(frame, (2 * width, 2 * height), interpolation=cv2.INTER_NEAREST_EXACT)
         self.small = cv2.resize(self.fine, (width, height), interpolation=cv2.INTER_AREA)
         self.small_scale = width / self.size[0], height / self.size[1]
-
-    @cached_property
-    def coarse(self) -> np.ndarray:
         samples = cv2.resize(self.small, (2 * COARSE[0], 2 * COARSE[1]), interpolation=cv2.INTER_LINEAR)
-        return cv2.resize(samples, COARSE, interpolation=cv2.INTER_AREA).astype(np.float32)
-
-    def claims(self, before, after, own):
-        claimed = np.zeros(self.small.shape[:2], np.float32)
-        for group in (after, before):
-            for seen in group:
-                left, top, right, bottom = self.small_rect(seen.mask_rect)
-                part = claimed[top:bottom, left:right]
-                if part.size and seen.matte.size:
-                    part[cv2.resize(seen.matte, part.shape[::-1]) > 64] = 4
-            if own is not None and group is after:
-                left, top, right, bottom = self.small_rect(own)
-                claimed[max(top, 0) : max(bottom, 0), max(left, 0) : max(right, 0)] = 0
-        return claimed
+        self.coarse = cv2.resize(samples, COARSE, interpolation=cv2.INTER_AREA).astype(np.float32)
 
     def holds(self, x: float, y: float) -> bool:
         return 0 <= x <= self.size[0] and 0 <= y <= self.size[1]
 
-    def small_rect(self, box):
-        sx, sy = self.small_scale
-        return int(box[0] * sx), int(box[1] * sy), int((box[0] + box[2]) * sx) + 1, int((box[1] + box[3]) * sy) + 1
+    def rect_in(self, copy: np.ndarray, box: Sequence[float]) -> Rect:
+        """The pixels of a `copy` of the frame that `box` touches."""
+        size = copy.shape[1], copy.shape[0]
+        sx, sy = size[0] / self.size[0], size[1] / self.size[1]
+        return covering_rect((box[0] * sx, box[1] * sy, box[2] * sx, box[3] * sy), size)
+
+    def part_of(self, copy: np.ndarray, box: Sequence[float]) -> np.ndarray:
+        x, y, w, h = self.rect_in(copy, box)
+        return copy[y : y + h, x : x + w]

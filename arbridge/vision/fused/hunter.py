@@ -1,0 +1,99 @@
+"""Which likeness to search for, where and at what sizes; and which of the places found is best."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from arbridge.vision.boxes import grown, overlap
+from arbridge.vision.fused import search
+from arbridge.vision.fused.eye import Eye, Sight
+from arbridge.vision.fused.judge import Verdict, judge, nearness
+from arbridge.vision.fused.likeness import Likeness
+from arbridge.vision.fused.model import Model
+from arbridge.vision.fused.pose import Pose
+
+_HUNT_CELLS = 6000
+_PATROL_CELLS = 2000
+"""How much of the frame one call scans. The rest waits for later calls, so a 4K frame takes no longer."""
+_JUDGED = 3
+_PROMISING = -3.0
+"""The belief above which other angles and sizes are tried."""
+_RIVAL_FADE = 0.15
+
+
+class Hunter:
+    """Searches the whole frame: at full effort for a missing object, and now and then for a held one's look-alikes.
+
+    Attributes
+    ----------
+    rival
+        The belief that the most convincing other thing in the room gets.
+    """
+
+    def __init__(self, eye: Eye, model: Model) -> None:
+        self._eye, self._model = eye, model
+        self._turn = 0
+        self.rival = -3.0
+
+    def hunt(self, live: Likeness, missing: int, doubting: bool) -> Verdict | None:
+        """The best place for an object last seen `missing` frames ago. The longer ago, the more it may have changed."""
+        eye = self._eye
+        self._turn += 1
+        likeness = self._taught(live) if missing and self._turn % 3 == 0 else self._trusted(live) if doubting else live
+        scales = (1.0, 0.7, 1.4, 0.5, 2.0, 0.35, 2.8)[: 1 if missing < 3 else 3 if missing < 25 else 7]
+        sights = search.by_colour(eye, likeness, scales, 3, None)
+        sights += search.by_shape(eye, likeness, _HUNT_CELLS, None if missing in (0, 2, 6) else self._tile(), 3)
+        best = self._best(likeness, sights, missing)
+        if best and missing and best.belief > _PROMISING:
+            settled = search.settle(eye, likeness, best.sight, self._turn)
+            if settled is not best.sight:
+                best = max(best, judge(eye, self._model.fit, likeness, settled), key=lambda verdict: verdict.belief)
+        return best
+
+    def patrol(self, live: Likeness, doubting: bool) -> Verdict | None:
+        """The best place clear of where the object is believed to be."""
+        self._turn += 1
+        likeness = self._taught(live) if self._turn % 3 == 0 else self._trusted(live) if doubting else live
+        sights = search.by_colour(self._eye, likeness, (1.0,), 2, live.pose)
+        sights += search.by_shape(self._eye, likeness, _PATROL_CELLS, self._tile(), 2)
+        sights = [sight for sight in sights if search.clear_of(live.pose, sight.pose)]
+        if not doubting:
+            model, loudest = self._model, max((sight.colour for sight in sights), default=0.0)
+            model.rival_colour = max(loudest, model.rival_colour + 0.2 * (loudest - model.rival_colour))
+        return self._best(likeness, sights, None)
+
+    def dismiss(self, verdict: Verdict, pose: Pose) -> None:
+        """Learn that what `patrol` found is not the object, which is at `pose`."""
+        model, found = self._model, verdict.sight.pose
+        self.rival = max(verdict.belief, self.rival - _RIVAL_FADE)
+        if not overlap(grown(pose.box(), 1.3), found.box()):
+            model.detector.reject(self._eye.read(model.palette.table, found, (3, 3)), model.age)
+
+    def _best(self, likeness: Likeness, sights: list[Sight], missing: int | None) -> Verdict | None:
+        def merit(verdict: Verdict) -> float:
+            return verdict.belief + (
+                0 if missing is None else nearness(likeness.pose.distance(verdict.sight.pose), missing)
+            )
+
+        chosen: list[Sight] = []
+        for sight in sorted(sights, key=lambda found: -found.score):
+            repeated = any(other.pose.distance(sight.pose) < 0.15 for other in chosen)
+            if not repeated and self._eye.scene.holds(sight.pose.x, sight.pose.y):
+                chosen.append(sight)
+        judged = chosen[: 1 if missing is None else _JUDGED]
+        return max((judge(self._eye, self._model.fit, likeness, sight) for sight in judged), key=merit, default=None)
+
+    def _tile(self) -> int:
+        """Shifted each third turn, so that every likeness gets to see every tile."""
+        return self._turn // 3 if self._turn % 3 == 0 else self._turn - self._turn // 3
+
+    def _taught(self, live: Likeness) -> Likeness:
+        taught = self._model.taught
+        return self._moved(taught[self._turn // 3 % len(taught)], live)
+
+    def _trusted(self, live: Likeness) -> Likeness:
+        return self._moved(self._model.trusted, live)
+
+    @staticmethod
+    def _moved(likeness: Likeness, live: Likeness) -> Likeness:
+        return replace(likeness, pose=likeness.pose.at(live.pose.x, live.pose.y), rival_colour=live.rival_colour)

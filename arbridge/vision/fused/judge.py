@@ -1,0 +1,66 @@
+"""How far to believe that a place shows the object."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from arbridge.vision.fused.eye import Eye, Sight
+from arbridge.vision.fused.fit import Fit, resemblance
+from arbridge.vision.fused.likeness import Likeness
+from arbridge.vision.fused.palette import affinity
+
+# What each cue adds to the log-odds. The detector finds the place, but the template is the better witness.
+_BY_SCORE = 2.5
+_BY_RESEMBLANCE = 7.0
+_BY_USUAL_RESEMBLANCE = 2.0
+_BY_AFFINITY = 2.0
+_BY_DISTANCE = 1.6
+_EVEN = 6.6
+"""The sum at which the odds are even."""
+_DISTINCT = 0.15
+_QUITE_DISTINCT = 0.23
+"""Once the object's colour stands out this much more than anything else does, colour can stand in for the score."""
+_BY_COLOUR_ALONE = 1.0
+_FAR = 1.5
+_FORGETTING = 20.0
+"""Frames after which the last known place means half as much."""
+
+
+class Verdict(NamedTuple):
+    """`belief` is the log-odds that `sight` shows the object, wherever it is."""
+
+    belief: float
+    sight: Sight
+    likeness: Likeness
+    template: np.ndarray
+    resemblance: float
+    affinity: float
+
+
+def judge(eye: Eye, fit: Fit, likeness: Likeness, sight: Sight, *, whole: bool = False) -> Verdict:
+    """Weigh up `sight`. `whole` makes all of the template, as refining the pose needs."""
+    template, colours = fit.template(eye, likeness.table, sight.pose, 7 if whole else 1)
+    alike, akin, habits = resemblance(template, likeness.template), affinity(colours, likeness.colours), likeness.habits
+    distinct = min(max((habits.colour - likeness.rival_colour - _DISTINCT) / _QUITE_DISTINCT, 0), 1)
+    by_colour = distinct * _share(sight.colour, habits.colour)
+    belief = (
+        _BY_SCORE * max(_share(sight.score, habits.score), by_colour)
+        + _BY_RESEMBLANCE * alike
+        + _BY_USUAL_RESEMBLANCE * _share(alike, habits.resemblance)
+        + _BY_AFFINITY * _share(akin, habits.affinity)
+        + _BY_COLOUR_ALONE * by_colour**3
+    )
+    return Verdict(belief - _EVEN, sight, likeness, template, alike, akin)
+
+
+def nearness(distance: float, missing: int) -> float:
+    """What it adds to a belief to be `distance` sizes from where the object was expected, `missing` frames on."""
+    forgotten = missing / (missing + _FORGETTING)
+    return -_BY_DISTANCE * math.log(0.3 + (1 - forgotten) * min(distance, 2 * _FAR) + forgotten * _FAR)
+
+
+def _share(value: float, usual: float) -> float:
+    return min(value / max(usual, 0.1), 1.2)
