@@ -180,13 +180,18 @@ def jaccard(found: np.ndarray, true: np.ndarray) -> float:
     return np.count_nonzero(found & true) / max(np.count_nonzero(found | true), 1)
 
 
-def play(shots: Iterator[Shot], tracker: Tracker | None = None) -> dict[str, Run]:
-    """Teach each thing by its box in the first shot, and follow it through the rest."""
-    tracker = tracker or Tracker()
-    frame, truth = next(shots)
-    runs = {name: Run() for name in truth}
+def taught(frame: np.ndarray, truth: dict[str, Truth]) -> Tracker:
+    """A tracker that has been given each thing's box."""
+    tracker = Tracker()
     for name, true in truth.items():
         tracker.add(name, frame, box=true.box)
+    return tracker
+
+
+def play(shots: Iterator[Shot]) -> dict[str, Run]:
+    """Teach each thing in the first shot, and follow it through the rest."""
+    tracker = taught(*next(shots))
+    runs = {name: Run() for name in tracker.names}
     for frame, truth in shots:
         for name, seen in tracker.update(frame).items():
             runs[name].seen.append(seen)

@@ -24,7 +24,7 @@ class Backdrop:
     """A small picture of the room under standard light. When the camera moves it matches nothing, and says nothing."""
 
     def __init__(self) -> None:
-        self._plate = np.zeros((0, 0, 3), np.float32)
+        self._plate: np.ndarray = np.zeros((0, 0, 3), np.float32)
         self._credit = self._match = np.zeros((0, 0), np.float32)
 
     def compare(self, scene: Scene, gain: np.ndarray) -> np.ndarray:
@@ -65,7 +65,7 @@ def _compare(
     for i in range(len(same) - 2):
         edge = min(max(abs(was[3 * i + 7] - was[3 * i + 1]) - f(0.3 * floor), f(0)), f(30)) * min(known[i + 1], f(1))
         detail, held = detail + edge, held + edge * same[i + 1]
-    stillness = f(min(max(4 * (held / detail - still), 0), 1))
+    stillness = min(max(f(4 * (held / detail - still)), f(0)), f(1))
     room = np.empty(len(same), np.float32)
     for i in range(len(same)):
         room[i] = same[i] * min(known[i], f(1)) * stillness

@@ -129,7 +129,7 @@ def _centre_surround(cells: np.ndarray, width: int, height: int, surround: float
     for y in range(1, rows - height):
         for x in range(1, columns - width):
             middle = _mean(sums, x, y, width, height, -((width + 2) // 5), -((height + 2) // 5))
-            whole = _mean(sums, x, y, width, height, np.int64(0), np.int64(0))
+            whole = _mean(sums, x, y, width, height, 0 * x, 0 * y)  # numba would compile again for a literal 0
             around = _mean(sums, x, y, width, height, (2 * width + 2) // 5, (2 * height + 2) // 5)
             contrast[y - 1, x - 1] = core * middle + (1 - core) * whole - surround * around
     return contrast

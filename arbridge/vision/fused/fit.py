@@ -60,7 +60,7 @@ class Fit:
         """The first `count` vectors of the template at `pose`, and the histogram of the colours there."""
         source = pose.cut(eye.scene.frame, self._source_extent, self._source_size)
         warps = self._warps[: count * self._size[1]]
-        patches = cv2.remap(source, warps, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
+        patches = cv2.remap(source, warps, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
         bins = colour_bins(patches, eye.gain)
         vectors = describe(patches, eye.gain, look_up(table, bins), count).reshape(count, -1)
         vectors *= self._focus

@@ -37,6 +37,8 @@ _SWITCH = 1.5
 _MARGIN = 2.0
 """To leave a place that looks right for another, the other must reach `_SWITCH` and be this much better."""
 _ABOVE_RIVAL = 0.5
+_LONG_GONE = 1.2
+"""How much more it takes after `_LONG_FRAMES`: each frame of searching is another chance to be fooled."""
 _AGREE = -0.5
 _REANCHOR = 0.5
 
@@ -45,6 +47,7 @@ _RIGID = 0.87
 _SAME_AS_TAUGHT = 0.8
 """The resemblances, to the recent template and to the taught one, at which an object counts as wholly rigid."""
 _COASTING_FRAMES = 10
+_LONG_FRAMES = 90
 _PATROL_FRAMES, _DOUBTING_PATROL_FRAMES = 8, 3
 _CHECK_FRAMES = 4
 _MOST_DOUBTS = 20
@@ -74,11 +77,12 @@ class FusedFollower:
     """Decides, each frame, where the object is, whether it is there at all, and whether to learn from it."""
 
     def __init__(self, examples: Sequence[Example]) -> None:
-        scene, gain, self.pose, _ = examples[0]
+        scene, gain, self.pose, *_ = examples[0]
         self._eye = eye = Eye(scene, gain, self.pose)
         self.model = Model(eye, examples)
         eye.open(scene, gain)
         self._hunter, self._light = Hunter(eye, self.model), Light(scene, self.pose.box())
+        self._taught_gain = gain
         self._backdrop, self.motion = Backdrop(), Motion()
         self._frame_side: float = max(scene.size)
         self._span = math.sqrt(max(self.pose.width / self.pose.height, self.pose.height / self.pose.width))
@@ -134,7 +138,9 @@ class FusedFollower:
             self.model.rescale(factor)
         guess = self.motion.ahead(self.pose, scene.size, fully=crowded)
         self._light.follow(scene, None if self.missing else guess.box())
-        self._eye.open(scene, self._light.gain, self._backdrop.compare(scene, self._light.gain))
+        # It may be the room that has changed its colour, and not the lamp.
+        gain = self._taught_gain if self.missing > _LONG_FRAMES and self.missing % 4 == 3 else self._light.gain
+        self._eye.open(scene, gain, self._backdrop.compare(scene, self._light.gain))
         if company.settled or company.waiting:
             claims = np.zeros_like(self._eye.room)
             _claim(scene, claims, company.waiting)
@@ -155,7 +161,8 @@ class FusedFollower:
         """The belief that it takes to be reported as tracked `distance` sizes from the expected place."""
         if not self.missing and distance < 1:
             return _KEEP
-        return max(_REGAIN, self._hunter.rival + _ABOVE_RIVAL + nearness(max(distance, 0.7), self.missing))
+        regain = _REGAIN + _LONG_GONE * _unit(self.missing / _LONG_FRAMES) ** 2
+        return max(regain, self._hunter.rival + _ABOVE_RIVAL + nearness(max(distance, 0.7), self.missing))
 
     def _elsewhere(self, live: Likeness, here: Verdict, *, learn: bool, spare: bool) -> Verdict | None:
         """A better place than `here`, if a search is due and finds one."""
@@ -170,9 +177,12 @@ class FusedFollower:
                     return found
         elif spare and self._spare_frames % (_DOUBTING_PATROL_FRAMES if doubting else _PATROL_FRAMES) == 1:
             found = self._hunter.patrol(self.model.likeness(here.sight.pose), doubting)
-            if found and found.belief > max(_SWITCH, self._hunter.rival + _ABOVE_RIVAL):
-                if found.belief > self._glance(found.likeness, here.sight.pose).belief + _MARGIN:
-                    return found
+            if (
+                found
+                and found.belief > max(_SWITCH, self._hunter.rival + _ABOVE_RIVAL)
+                and found.belief > self._glance(found.likeness, here.sight.pose).belief + _MARGIN
+            ):
+                return found
             if found and learn and not doubting:
                 self._hunter.dismiss(found, here.sight.pose)
         return None
@@ -203,6 +213,8 @@ class FusedFollower:
         else:
             self.motion = Motion()
         self.missing = 0
+        if self._eye.gain is not self._light.gain:
+            self._light.assume(self._eye.gain)
 
         self.matte = matte = Matte(self._eye, pose, model.shape)
         as_taught = _unit(resemblance(verdict.template, anchor.template) / _SAME_AS_TAUGHT)

@@ -78,7 +78,7 @@ class Matte:
         to_small = self.pose.picture_from_patch(_EXTENT, _SIZE, eye.scene.small_scale)
         room = cv2.warpAffine(eye.room, to_small, _SIZE, None, _INWARD, cv2.BORDER_CONSTANT, (1,))
         prior = cv2.addWeighted(cv2.blur(self.values, (5, 5)), _BY_RECENT_SHAPE, taught, by_taught, bias)
-        prior += cv2.addWeighted(_OVAL, _BY_OVAL, room, -_BY_ROOM, 0)
+        prior = cv2.add(prior, cv2.addWeighted(_OVAL, _BY_OVAL, room, -_BY_ROOM, 0))
         odds = _smooth(look_up(table, self._bins), _BY_COLOUR, prior, self._patch, eye.gain / _EDGE, _SMOOTHING)
         values = cv2.blur(odds, (3, 3))
         for other in others:

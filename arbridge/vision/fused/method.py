@@ -66,7 +66,7 @@ def _tracked(followers: Sequence[FusedFollower]) -> list[Observation]:
 
 
 def _untangle(one: FusedFollower, other: FusedFollower) -> None:
-    """Look-alikes can change places as they cross. If each has the colours that the other was taught, swap them back."""
+    """Look-alikes can change places as they cross. If each has the other's taught colours, swap them back."""
     for follower, partner in ((one, other), (other, one)):
         colours = follower.matte.colours(oval=0)
         if (

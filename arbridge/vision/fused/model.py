@@ -15,7 +15,7 @@ from arbridge.vision.fused.fit import Fit
 from arbridge.vision.fused.judge import Verdict
 from arbridge.vision.fused.likeness import Habits, Likeness
 from arbridge.vision.fused.matte import Matte, shape_of
-from arbridge.vision.fused.palette import Palette, affinity
+from arbridge.vision.fused.palette import Palette, affinity, colour_bins, colours_of
 from arbridge.vision.fused.pose import Pose
 from arbridge.vision.fused.scene import Scene
 
@@ -46,6 +46,8 @@ class Example(NamedTuple):
     gain: np.ndarray
     pose: Pose
     mask: np.ndarray
+    room: np.ndarray | None = None
+    """Colours to tell the object from, as a picture; by default those round it."""
 
 
 class Model:
@@ -67,11 +69,15 @@ class Model:
 
         mattes = [Matte(eye, example.pose, shape_of(example.mask, example.pose)) for example in each()]
         own = np.mean([matte.colours(_FIRST_OVAL) for matte in mattes], axis=0)
-        self.palette = Palette(own, np.mean([matte.colours_around() for matte in mattes], axis=0))
+        around = [
+            matte.colours_around() if room is None else colours_of(colour_bins(room, gain))
+            for matte, (_, gain, _, _, room) in zip(mattes, examples, strict=True)
+        ]
+        self.palette = Palette(own, np.mean(around, axis=0))
         table, windows = self.palette.table, []
-        for _, _, pose, _ in each():
+        for example in each():
             for dx, dy, scale, turn in _JIGGLES[: max(len(_JIGGLES) // len(examples), 2)]:
-                moved = pose.stretched(scale, scale, turn).shifted(-dx / eye.columns, -dy / eye.rows)
+                moved = example.pose.stretched(scale, scale, turn).shifted(-dx / eye.columns, -dy / eye.rows)
                 windows.append((eye.read(table, moved, REACH), (REACH[0] + dx, REACH[1] + dy)))
         self.detector = Detector(eye.columns + 2, eye.rows + 2, windows)
         self.fit = Fit(eye, examples[0].pose)

@@ -51,6 +51,10 @@ def against(own: np.ndarray, background: np.ndarray) -> np.ndarray:
     return bayes_table(own + _UNSEEN_OWN, background + _UNSEEN_OTHER)
 
 
+def colours_of(bins: np.ndarray) -> np.ndarray:
+    return histogram(bins, np.ones(bins.shape, np.float32))
+
+
 def affinity(one: np.ndarray, other: np.ndarray) -> float:
     """Bhattacharyya's coefficient of two histograms: 1 if they are the same, 0 if they share no colour."""
     return float(np.sqrt(one * other).sum())

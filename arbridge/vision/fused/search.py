@@ -11,7 +11,7 @@ from arbridge.vision.boxes import overlap
 from arbridge.vision.fused import compass
 from arbridge.vision.fused.eye import Eye, Reach, Sight
 from arbridge.vision.fused.likeness import Likeness
-from arbridge.vision.fused.palette import against, colour_bins, histogram, look_up
+from arbridge.vision.fused.palette import against, colour_bins, colours_of, look_up
 from arbridge.vision.fused.pose import Pose
 from arbridge.vision.jit import kernel
 
@@ -32,7 +32,7 @@ def by_colour(eye: Eye, likeness: Likeness, scales: tuple[float, ...], count: in
     if min(width, height) * scene.small_scale[0] < 4:
         picture, free = scene.fine, cv2.resize(free, None, fx=2, fy=2, interpolation=cv2.INTER_NEAREST)
     bins = colour_bins(picture, eye.gain)
-    table = against(likeness.colours, _ROOM * histogram(bins, np.ones(bins.shape, np.float32)))
+    table = against(likeness.colours, _ROOM * colours_of(bins))
     sums = cv2.integral(look_up(table, bins) * free, sdepth=cv2.CV_32F)
     sx, sy = bins.shape[1] / scene.size[0], bins.shape[0] / scene.size[1]
     spots = [

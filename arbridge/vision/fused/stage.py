@@ -14,12 +14,15 @@ from arbridge.vision.view import View
 _SIDE = 384
 _OBJECT_SIDE = 96
 _BLOTCHES = 24
+_CLEARING = slice(6, 18)
+"""The blotches next to the object are plain, so that its template holds nothing but itself."""
 
 
 def stage(view: View, seed: int) -> Example:
     """The object before blotches of its room's colours."""
     room = view.room if len(view.room) else view.picture.reshape(-1, 3)
     blotches = room[np.random.default_rng(seed).integers(0, len(room), (_BLOTCHES, _BLOTCHES))]
+    blotches[_CLEARING, _CLEARING] = room.mean(axis=0)
     background = cv2.resize(blotches, (_SIDE, _SIDE), interpolation=cv2.INTER_CUBIC)
     taught = Pose.of(view.box)
     zoom = _OBJECT_SIDE / max(taught.width, taught.height)
@@ -31,4 +34,4 @@ def stage(view: View, seed: int) -> Example:
     # The cut-out is black off the object, so its soft edge is already weighed by the mask.
     frame = cv2.add(picture, (background * (1 - mask[..., None] / np.float32(255))).astype(np.uint8))
     gain = (STANDARD / (room.mean(axis=0) + 2)).astype(np.float32)
-    return Example(Scene(frame), gain, Pose(_SIDE / 2, _SIDE / 2, width, height), mask)
+    return Example(Scene(frame), gain, Pose(_SIDE / 2, _SIDE / 2, width, height), mask, room[None].copy())

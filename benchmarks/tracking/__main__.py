@@ -1,0 +1,37 @@
+"""Measure the trackers. docs/benchmarks.md explains the clips and the columns.
+
+accuracy    success under six conditions, honesty of states, and mask overlap, beside the peers
+speed       time beside TrackerNano, and against frame size and object count
+drills      rendered things that players do; needs no clips
+endurance   half an hour of a clip played back and forth
+ablation    success with each part of `fused` switched off
+"""
+
+import os
+from pathlib import Path
+
+from benchmarks import report
+from benchmarks.tracking import ablation, accuracy, contenders, play, speed
+
+
+def main() -> None:
+    cli = report.parser(__doc__)
+    cli.add_argument("what", choices=["accuracy", "speed", "drills", "endurance", "ablation"])
+    cli.add_argument("--data", type=Path, default=os.environ.get("ARBRIDGE_DATA"), help="the folder of public clips")
+    cli.add_argument("--trackers", nargs="+", default=["arbridge"], choices=contenders.NAMES, help="for accuracy")
+    cli.add_argument("--clips", nargs="+", help="for accuracy: only these")
+    cli.add_argument("--salt", default="", help="for accuracy: any text, to draw other lights and absences")
+    options = cli.parse_args()
+    if options.what == "drills":
+        play.run_drills(write=options.write)
+    elif options.data is None:
+        cli.error("give --data, or set ARBRIDGE_DATA")
+    elif options.what == "accuracy":
+        accuracy.run(options.data, options.trackers, options.clips, options.salt, write=options.write)
+    else:
+        run = {"speed": speed.run, "endurance": play.run_endurance, "ablation": ablation.run}[options.what]
+        run(options.data, write=options.write)
+
+
+if __name__ == "__main__":
+    main()
