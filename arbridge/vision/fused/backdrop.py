@@ -10,14 +10,14 @@ from arbridge.vision.boxes import grown
 from arbridge.vision.fused.scene import Scene
 from arbridge.vision.jit import kernel
 
-_OF_LEVEL = 0.048
-_OF_CONTRAST = 0.15
+_OF_LEVEL = 0.05
+_OF_CONTRAST = 0.14
 """A pixel is unchanged within these shares of its own level and of the picture's contrast."""
-_STILL = 0.3
+_STILL = 0.38
 """The share of the room's detail that must be in place before the camera counts as standing still."""
-_CREDIT = 0.08
+_CREDIT = 0.14
 """Earned each time that a pixel is seen unchanged; at 1 it is known."""
-_MARGIN = 1.35
+_MARGIN = 1.3
 
 
 class Backdrop:

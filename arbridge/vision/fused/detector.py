@@ -14,16 +14,16 @@ from arbridge.vision.jit import kernel
 Place = tuple[float, float]
 """Where in a window's response the object is: column and row."""
 
-_FIRMNESS = 1.6
+_FIRMNESS = 1.7
 """How much a window's errors cost, against the size of the weights."""
-_EMPHASIS = 4.2
+_EMPHASIS = 5.1
 """How much more an error costs on the object than off it."""
-_PEAK_WIDTH = 0.7
+_PEAK_WIDTH = 0.72
 """Of the wanted response, in cells."""
 _FOCUS = 1.2
 """Where a weight starts to cost double, in half-sizes from the object's centre."""
-_TAUGHT_SHARE = 1.2
-_RIVAL_SHARE = 0.05
+_TAUGHT_SHARE = 1.4
+_RIVAL_SHARE = 0.055
 _MOST_SEEN, _MOST_RIVALS = 24, 8
 _TEACHING_PASSES = 6
 _GOLDEN = 0.6180339887

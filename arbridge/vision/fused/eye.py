@@ -17,20 +17,20 @@ from arbridge.vision.jit import kernel
 Reach = tuple[int, int]
 """How many cells a window lets the object move, across and down."""
 
-_CELLS = 9.4
+_CELLS = 9.5
 _FEWEST_CELLS = 7
-_PIXELS_A_CELL = 4.8
+_PIXELS_A_CELL = 7.0
 """A small object gets fewer cells, and so a window that is wider for its size."""
-_ELONGATION = 0.37
-_COLOUR_WEIGHT = 0.45
+_ELONGATION = 0.29
+_COLOUR_WEIGHT = 0.65
 """Of colour against the detector, when colour separates the object averagely well."""
-_COLOUR_POWER = 0.26
-_SURROUND = 0.77
-_CORE = 0.57
-_TAKEN_COLOUR = 0.56
-_TAKEN_EDGES = 0.26
+_COLOUR_POWER = 0.25
+_SURROUND = 0.81
+_CORE = 0.59
+_TAKEN_COLOUR = 0.58
+_TAKEN_EDGES = 0.31
 """How much of a cell's colour probability, and of the rest of it, goes when it shows the room."""
-_FADE_CELLS = 17.0
+_FADE_CELLS = 15.0
 
 
 class Sight(NamedTuple):
@@ -70,7 +70,12 @@ class Eye:
 
     def read(self, table: np.ndarray, pose: Pose, reach: Reach) -> np.ndarray:
         """The cells of the window round `pose`, faded where they are taken or off the frame."""
-        patch = pose.cut(self.scene.frame, self.extent, self.window_size(reach))
+        return self.describe(table, pose, self.cut(pose, reach))
+
+    def cut(self, pose: Pose, reach: Reach) -> np.ndarray:
+        return pose.cut(self.scene.frame, self.extent, self.window_size(reach))
+
+    def describe(self, table: np.ndarray, pose: Pose, patch: np.ndarray) -> np.ndarray:
         cells = describe(patch, self.gain, look_up(table, colour_bins(patch, self.gain)))
         grid = cells.shape[1], cells.shape[0]
         to_small = pose.picture_from_patch((self.columns, self.rows), grid, self.scene.small_scale)

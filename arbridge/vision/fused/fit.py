@@ -12,23 +12,23 @@ from arbridge.vision.fused.features import CHANNELS, DIRECTIONS, PROBABILITY, de
 from arbridge.vision.fused.palette import colour_bins, histogram, look_up
 from arbridge.vision.fused.pose import Pose
 
-_SCALE_STEP = 0.1
-_ASPECT_STEP = 0.07
+_SCALE_STEP = 0.088
+_ASPECT_STEP = 0.065
 _ANGLE_STEP = 0.15
 """How far the patches are warped: logarithms, and radians."""
 _SCALE_GAIN = 1.1
-_ASPECT_GAIN = 0.25
+_ASPECT_GAIN = 0.21
 _ANGLE_GAIN = 0.9
-_SCALE_DAMPING = 0.045
-_ASPECT_DAMPING = 0.02
+_SCALE_DAMPING = 0.067
+_ASPECT_DAMPING = 0.016
 _ANGLE_DAMPING = 0.05
-_ANCHOR = 0.67
+_ANCHOR = 0.55
 """The weight of the taught template, while it still matches. It keeps the pose from drifting."""
-_EDGE_RADIUS = 1.45
-_COLOUR_RADIUS = 0.85
+_EDGE_RADIUS = 1.4
+_COLOUR_RADIUS = 0.94
 """In half-sizes. Colours count only on the object, since what is behind it changes."""
-_COLOUR_WEIGHT = 0.95
-_PROBABILITY_WEIGHT = 0.06
+_COLOUR_WEIGHT = 0.85
+_PROBABILITY_WEIGHT = 0.052
 _DETAIL = 1.5
 
 
@@ -53,8 +53,14 @@ class Fit:
         focus[..., :DIRECTIONS] = 1 / (1 + (radius / _EDGE_RADIUS) ** 4)
         focus[..., DIRECTIONS:] = _COLOUR_WEIGHT * on_object
         focus[..., PROBABILITY:] = _PROBABILITY_WEIGHT * on_object
-        self._focus = focus.ravel()
+        self._focus, self._grid = focus.ravel(), focus.shape
         self._on_object = cv2.resize(on_object.astype(np.float32), size)
+
+    def inside(self, template: np.ndarray) -> np.ndarray:
+        """The pattern within the object's outline, as a unit vector."""
+        cells = template[0].reshape(self._grid)[2:-2, 2:-2].reshape(-1, CHANNELS)
+        pattern = (cells - cells.sum(0) / len(cells)).ravel()
+        return pattern / (math.sqrt(pattern @ pattern) + 1e-6)
 
     def template(self, eye: Eye, table: np.ndarray, pose: Pose, count: int = 7) -> tuple[np.ndarray, np.ndarray]:
         """The first `count` vectors of the template at `pose`, and the histogram of the colours there."""

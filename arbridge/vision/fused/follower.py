@@ -27,43 +27,53 @@ from arbridge.vision.fused.scene import Scene
 from arbridge.vision.observation import Observation
 
 # Beliefs, in log-odds with nearness counted.
-_KEEP = 0.0
-_REGAIN = 0.8
-_HUNT_BELOW = 0.5
-_FOLLOW = -1.5
+_KEEP = 0.078
+_REGAIN = 0.45
+_HUNT_BELOW = 0.62
+_FOLLOW = -1.4
 """Above this a coasting object still moves to the best place near by."""
-_LEARN = 0.8
-_SWITCH = 1.5
-_MARGIN = 2.0
+_LEARN = 1.5
+_SWITCH = 2.7
+_MARGIN = 2.1
 """To leave a place that looks right for another, the other must reach `_SWITCH` and be this much better."""
-_ABOVE_RIVAL = 0.5
+_OF_USUAL = 0.4
+_ORDINARY = 6.0
+_ABOVE_RIVAL = 0.36
 _LONG_GONE = 1.2
 """How much more it takes after `_LONG_FRAMES`: each frame of searching is another chance to be fooled."""
-_AGREE = -0.5
-_REANCHOR = 0.5
+_AGREE = 1.2
+_REANCHOR = 1.7
 
-_FADE = 0.46
-_RIGID = 0.87
+_BY_CONTINUITY = 8.0
+_STEADY_CAP = 0.1
+_PATTERN_FRAMES = 15.0
+_FIRST_STEADY = 0.5
+_PATTERN_RATE = 0.5
+_STEADY_RATE = 0.1
+_CALM = 5.0
+_CALM_REACH = 7, 7
+_FADE = 0.51
+_RIGID = 0.78
 _SAME_AS_TAUGHT = 0.8
 """The resemblances, to the recent template and to the taught one, at which an object counts as wholly rigid."""
 _COASTING_FRAMES = 10
 _LONG_FRAMES = 90
-_PATROL_FRAMES, _DOUBTING_PATROL_FRAMES = 8, 3
+_PATROL_FRAMES, _DOUBTING_PATROL_FRAMES = 12, 3
 _CHECK_FRAMES = 4
 _MOST_DOUBTS = 20
 _SMALLEST = 8
 
 # Pulls, each frame, towards the taught size, aspect and angle: they act where the picture says nothing.
-_SIZE_PULL = 0.0034
-_ASPECT_PULL = 0.0013
+_SIZE_PULL = 0.0032
+_ASPECT_PULL = 0.0017
 _ANGLE_PULL = 0.01
 
 # How far a clear mask moves the pose, and the reported box. It may not resize the pose: that would feed on itself.
-_CLEAR = 0.33
-_QUITE_CLEAR = 0.32
-_MASK_PULL = 0.09
-_MASK_PLACE = 0.42
-_MASK_SIZE = 0.4
+_CLEAR = 0.27
+_QUITE_CLEAR = 0.43
+_MASK_PULL = 0.12
+_TEMPLATE_KNOWS = 0.8
+_MASK_GROW = 0.07
 
 
 class Company(NamedTuple):
@@ -92,13 +102,14 @@ class FusedFollower:
         self._separation = self.model.habits.separation
         self.missing = self._doubts = self._spare_frames = 0
         self.belief = 8.0
+        self._pattern, self._steadiness = self.model.fit.inside(self.model.template), _FIRST_STEADY
         self.matte = Matte(eye, self.pose, shape)
-        self._report(self.pose)
+        self._report()
 
     def lose(self, frame_side: float) -> None:
         """Forget the object's place: the examples were staged, as if in frames whose longer side is `frame_side`."""
         self._frame_side, self.missing, self.belief = frame_side, 1000, -8.0
-        self._report(self.pose)
+        self._report()
 
     def update(self, scene: Scene, company: Company, *, learn: bool, spare: bool) -> None:
         """Follow the object into `scene`. With `spare` time, also do the upkeep that need not happen every frame."""
@@ -111,7 +122,7 @@ class FusedFollower:
         learn = learn and not crowded
         live = model.likeness(guess)
         verdict = self._look(live, guess, _FADE)
-        self.belief = verdict.belief + nearness(guess.distance(verdict.sight.pose), self.missing)
+        self.belief = self._weigh(verdict, guess)
         elsewhere = self._elsewhere(live, verdict, learn=learn, spare=spare)
         if elsewhere:
             verdict = self._jump(elsewhere)
@@ -151,17 +162,29 @@ class FusedFollower:
         return guess
 
     def _look(self, likeness: Likeness, pose: Pose, fade: float) -> Verdict:
-        sight = self._eye.look(likeness, pose, REACH, fade=fade)[0]
+        calm = self.belief > _CALM and not self.missing and self.model.age % 2
+        sight = self._eye.look(likeness, pose, _CALM_REACH if calm else REACH, fade=fade)[0]
         return judge(self._eye, self.model.fit, likeness, sight, whole=True)
 
     def _glance(self, likeness: Likeness, pose: Pose, reach: int = 1) -> Verdict:
         return judge(self._eye, self.model.fit, likeness, self._eye.look(likeness, pose, (reach, reach))[0])
+
+    def _weigh(self, verdict, guess):
+        pattern = self.model.fit.inside(verdict.template)
+        surprise = min(float(pattern @ self._pattern) - self._steadiness, _STEADY_CAP)
+        fresh = 1 / (1 + self.missing / _PATTERN_FRAMES + guess.distance(verdict.sight.pose) ** 2)
+        return (
+            verdict.belief
+            + nearness(guess.distance(verdict.sight.pose), self.missing)
+            + _BY_CONTINUITY * fresh * surprise
+        )
 
     def _bar(self, distance: float) -> float:
         """The belief that it takes to be reported as tracked `distance` sizes from the expected place."""
         if not self.missing and distance < 1:
             return _KEEP
         regain = _REGAIN + _LONG_GONE * _unit(self.missing / _LONG_FRAMES) ** 2
+        regain += _OF_USUAL * max(self.model.habits.belief - _ORDINARY, 0)
         return max(regain, self._hunter.rival + _ABOVE_RIVAL + nearness(max(distance, 0.7), self.missing))
 
     def _elsewhere(self, live: Likeness, here: Verdict, *, learn: bool, spare: bool) -> Verdict | None:
@@ -171,7 +194,7 @@ class FusedFollower:
             found = self._hunter.hunt(live, self.missing, doubting)
             if found:
                 distance = live.pose.distance(found.sight.pose)
-                belief = found.belief + nearness(distance, self.missing)
+                belief = self._weigh(found, live.pose)
                 if belief > max(self._bar(distance), self.belief + 0.5):
                     self.belief = belief
                     return found
@@ -201,13 +224,18 @@ class FusedFollower:
             plausible = not crowded and self.belief > _FOLLOW and guess.distance(best) < 0.7
             self.pose = best if plausible else guess
         self.motion.coast(fully=crowded and self.missing < _COASTING_FRAMES)
-        self._report(self.pose)
+        self._report()
 
     def _hold(self, verdict: Verdict, company: Company, *, continuous: bool) -> None:
         """Refine the pose at which `verdict` found the object, cut its mask, and report both."""
         model, anchor, pose = self.model, self.model.anchor, verdict.sight.pose
         rigidity = _unit(verdict.resemblance / _RIGID)
         pose = refine(pose, verdict.template, model.template, anchor.template, rigidity)
+        pattern = model.fit.inside(verdict.template)
+        if continuous:
+            self._steadiness += _STEADY_RATE * (float(pattern @ self._pattern) - self._steadiness)
+            pattern = _PATTERN_RATE * pattern + (1 - _PATTERN_RATE) * self._pattern
+        self._pattern = pattern / (np.linalg.norm(pattern) + 1e-6)
         if continuous:
             self.motion.observe(self.pose, pose, rigidity)
         else:
@@ -221,15 +249,20 @@ class FusedFollower:
         matte.segment(model.palette.table, anchor.shape, as_taught, company.settled)
         separation = matte.separation(model.palette.table, model.shape)
         self._separation += 0.2 * (separation - self._separation)
-        model.get_used_to(verdict, separation)
+        if self.belief > _LEARN:
+            model.get_used_to(verdict, separation)
 
         x, y, across, down = spread_of(matte.values)
         clear = _unit((self._separation - _CLEAR) / _QUITE_CLEAR) if min(across, down) > 0.05 else 0.0
+        clear *= 1 - _TEMPLATE_KNOWS * as_taught**2
         right, lower = clear * (x - self._rest[0]), clear * (y - self._rest[1])
         wider, higher = (min(max(ratio, 0.6), 1.5) for ratio in (across / self._rest[2], down / self._rest[3]))
-        self.pose = self._relaxed(pose.shifted(_MASK_PULL * right, _MASK_PULL * lower))
-        shown = self.pose.shifted(_MASK_PLACE * right, _MASK_PLACE * lower)
-        self._report(shown.stretched(wider ** (clear * _MASK_SIZE), higher ** (clear * _MASK_SIZE)))
+        self.pose = self._relaxed(
+            pose.shifted(_MASK_PULL * right, _MASK_PULL * lower).stretched(
+                wider ** (clear * _MASK_GROW), higher ** (clear * _MASK_GROW)
+            )
+        )
+        self._report()
 
     def _relaxed(self, pose: Pose) -> Pose:
         taught = self.model.anchor.pose
@@ -256,7 +289,8 @@ class FusedFollower:
                 self.start_over(anchor)
                 self.pose = tried.sight.pose
 
-    def _report(self, pose: Pose) -> None:
+    def _report(self) -> None:
+        pose = self.pose
         lost = self.missing > _COASTING_FRAMES
         state = Presence.LOST if lost else Presence.COASTING if self.missing else Presence.TRACKED
         confidence = 0.0 if lost else 1 / (1 + math.exp(-self.belief))

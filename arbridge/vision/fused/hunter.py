@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
 
 from arbridge.vision.boxes import grown, overlap
@@ -12,13 +13,16 @@ from arbridge.vision.fused.likeness import Likeness
 from arbridge.vision.fused.model import Model
 from arbridge.vision.fused.pose import Pose
 
-_HUNT_CELLS = 6000
+_HUNT_CELLS = 5000
 _PATROL_CELLS = 2000
 """How much of the frame one call scans. The rest waits for later calls, so a 4K frame takes no longer."""
 _JUDGED = 3
-_PROMISING = -3.0
+_PROMISING = -1.8
 """The belief above which other angles and sizes are tried."""
-_RIVAL_FADE = 0.15
+_BY_CHANGE = 5.0
+_CHANGING_FRAMES = 40.0
+"""What a change of size or angle costs a place, and the frames after which it costs half that."""
+_RIVAL_FADE = 0.16
 
 
 class Hunter:
@@ -43,11 +47,17 @@ class Hunter:
         scales = (1.0, 0.7, 1.4, 0.5, 2.0, 0.35, 2.8)[: 1 if missing < 3 else 3 if missing < 25 else 7]
         sights = search.by_colour(eye, likeness, scales, 3, None)
         sights += search.by_shape(eye, likeness, _HUNT_CELLS, None if missing in (0, 2, 6) else self._tile(), 3)
-        best = self._best(likeness, sights, missing)
+
+        def merit(verdict: Verdict) -> float:
+            pose = verdict.sight.pose
+            resized = abs(math.log(pose.size / likeness.pose.size)) + 0.5 * abs(pose.angle - likeness.pose.angle) ** 0.5
+            change = _BY_CHANGE * resized / (1 + missing / _CHANGING_FRAMES)
+            return verdict.belief + nearness(likeness.pose.distance(pose), missing) - change
+
+        best = max(self._judged(likeness, sights, _JUDGED), key=merit, default=None)
         if best and missing and best.belief > _PROMISING:
-            settled = search.settle(eye, likeness, best.sight, self._turn)
-            if settled is not best.sight:
-                best = max(best, judge(eye, self._model.fit, likeness, settled), key=lambda verdict: verdict.belief)
+            tries = search.variations(eye, likeness, best.sight.pose, self._turn)
+            best = max([best, *self._judged(likeness, tries, 2, 0)], key=merit)
         return best
 
     def patrol(self, live: Likeness, doubting: bool) -> Verdict | None:
@@ -60,7 +70,7 @@ class Hunter:
         if not doubting:
             model, loudest = self._model, max((sight.colour for sight in sights), default=0.0)
             model.rival_colour = max(loudest, model.rival_colour + 0.2 * (loudest - model.rival_colour))
-        return self._best(likeness, sights, None)
+        return next(iter(self._judged(likeness, sights, 1)), None)
 
     def dismiss(self, verdict: Verdict, pose: Pose) -> None:
         """Learn that what `patrol` found is not the object, which is at `pose`."""
@@ -69,19 +79,14 @@ class Hunter:
         if not overlap(grown(pose.box(), 1.3), found.box()):
             model.detector.reject(self._eye.read(model.palette.table, found, (3, 3)), model.age)
 
-    def _best(self, likeness: Likeness, sights: list[Sight], missing: int | None) -> Verdict | None:
-        def merit(verdict: Verdict) -> float:
-            return verdict.belief + (
-                0 if missing is None else nearness(likeness.pose.distance(verdict.sight.pose), missing)
-            )
-
+    def _judged(self, likeness: Likeness, sights: list[Sight], most: int, apart: float = 0.15) -> list[Verdict]:
+        """Verdicts on the best-scoring sights that are in the frame and `apart` sizes from each other."""
         chosen: list[Sight] = []
         for sight in sorted(sights, key=lambda found: -found.score):
-            repeated = any(other.pose.distance(sight.pose) < 0.15 for other in chosen)
+            repeated = any(other.pose.distance(sight.pose) < apart for other in chosen)
             if not repeated and self._eye.scene.holds(sight.pose.x, sight.pose.y):
                 chosen.append(sight)
-        judged = chosen[: 1 if missing is None else _JUDGED]
-        return max((judge(self._eye, self._model.fit, likeness, sight) for sight in judged), key=merit, default=None)
+        return [judge(self._eye, self._model.fit, likeness, sight) for sight in chosen[:most]]
 
     def _tile(self) -> int:
         """Shifted each third turn, so that every likeness gets to see every tile."""

@@ -13,19 +13,20 @@ from arbridge.vision.fused.likeness import Likeness
 from arbridge.vision.fused.palette import affinity
 
 # What each cue adds to the log-odds. The detector finds the place, but the template is the better witness.
-_BY_SCORE = 2.5
-_BY_RESEMBLANCE = 7.0
-_BY_USUAL_RESEMBLANCE = 2.0
-_BY_AFFINITY = 2.0
-_BY_DISTANCE = 1.6
-_EVEN = 6.6
+_BY_SCORE = 3.0
+_BY_RESEMBLANCE = 7.3
+_BY_USUAL_RESEMBLANCE = 2.1
+_BY_AFFINITY = 1.9
+_BY_DISTANCE = 1.9
+_EVEN = 5.4
 """The sum at which the odds are even."""
-_DISTINCT = 0.15
-_QUITE_DISTINCT = 0.23
+_DISTINCT = 0.12
+_QUITE_DISTINCT = 0.21
 """Once the object's colour stands out this much more than anything else does, colour can stand in for the score."""
-_BY_COLOUR_ALONE = 1.0
-_FAR = 1.5
-_FORGETTING = 20.0
+_BY_COLOUR_ALONE = 0.97
+_BY_COLOUR_GONE = 3.0
+_FAR = 2.3
+_FORGETTING = 17.0
 """Frames after which the last known place means half as much."""
 
 
@@ -45,13 +46,15 @@ def judge(eye: Eye, fit: Fit, likeness: Likeness, sight: Sight, *, whole: bool =
     template, colours = fit.template(eye, likeness.table, sight.pose, 7 if whole else 1)
     alike, akin, habits = resemblance(template, likeness.template), affinity(colours, likeness.colours), likeness.habits
     distinct = min(max((habits.colour - likeness.rival_colour - _DISTINCT) / _QUITE_DISTINCT, 0), 1)
-    by_colour = distinct * _share(sight.colour, habits.colour)
+    colour = _share(sight.colour, habits.colour)
+    by_colour = distinct * colour
     belief = (
         _BY_SCORE * max(_share(sight.score, habits.score), by_colour)
         + _BY_RESEMBLANCE * alike
         + _BY_USUAL_RESEMBLANCE * _share(alike, habits.resemblance)
         + _BY_AFFINITY * _share(akin, habits.affinity)
         + _BY_COLOUR_ALONE * by_colour**3
+        - _BY_COLOUR_GONE * distinct * min(max(1 - colour / 0.7, 0), 1)
     )
     return Verdict(belief - _EVEN, sight, likeness, template, alike, akin)
 

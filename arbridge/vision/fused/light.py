@@ -11,9 +11,9 @@ from arbridge.vision.jit import kernel
 STANDARD = 100.0
 """The room's mean level, in each channel, once the lamp is divided out."""
 
-_NEARBY = 0.43
+_NEARBY = 0.49
 """How far round the object the light is measured, as a share of the frame."""
-_LEAK = 0.009
+_LEAK = 0.0088
 """The pull, each frame, towards a room that is grey on average. It keeps errors from adding up."""
 
 

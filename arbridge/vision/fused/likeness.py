@@ -20,6 +20,7 @@ class Habits(NamedTuple):
     """Mean P(object | colour) on it, less that just off it."""
     resemblance: float
     affinity: float
+    belief: float
 
     def towards(self, now: Habits, rate: float) -> Habits:
         return Habits(*(old + rate * (new - old) for old, new in zip(self, now, strict=True)))

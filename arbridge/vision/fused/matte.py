@@ -28,17 +28,17 @@ _INWARD = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
 _UPRIGHT_SIDE = 80
 
 # What each cue adds to a pixel's log-odds.
-_BY_COLOUR = 2.7
-_BY_RECENT_SHAPE = 2.0
-_BY_TAUGHT_SHAPE = 2.9
-_BY_OVAL = 1.1
-_BY_ROOM = 1.9
-_BALANCE = 0.47
-_RIGID_POWER = 4.0
-_SMOOTHING = 0.8
-_EDGE = 15.0
+_BY_COLOUR = 2.5
+_BY_RECENT_SHAPE = 2.4
+_BY_TAUGHT_SHAPE = 3.0
+_BY_OVAL = 0.99
+_BY_ROOM = 1.7
+_BALANCE = 0.45
+_RIGID_POWER = 4.8
+_SMOOTHING = 0.85
+_EDGE = 13.0
 """The colour distance, under standard light, at which smoothing is halved."""
-_OVAL_COLOURS = 0.45
+_OVAL_COLOURS = 0.38
 """Colours are learnt from the box as well as the mask, so that the mask never teaches itself unchecked."""
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from arbridge.vision.fused import compass
@@ -20,23 +21,25 @@ from arbridge.vision.fused.pose import Pose
 from arbridge.vision.fused.scene import Scene
 
 REACH = 11, 11
+_NEAR = 4, 4
 _JIGGLES = (0.0, 0.0, 1.0, 0.0), (0.5, 0.5, 1.0, 0.0), (0.5, 0.0, 1.04, 0.1), (0.0, 0.5, 0.96, -0.1)
 """Cells right and down, scale and turn: the ways in which a taught picture is shown to the detector."""
 
 # Learning rates, each time that the part learns.
-_DETECTOR_RATE = 0.03
-_TEMPLATE_RATE = 0.05
-_SHAPE_RATE = 0.14
-_COLOUR_RATE = 0.03
-_AROUND_RATE = 0.065
-_HABIT_RATE = 0.018
-_FIRST_HABIT_FRAMES = 5.0
+_DETECTOR_RATE = 0.031
+_TEMPLATE_RATE = 0.052
+_SHAPE_RATE = 0.2
+_COLOUR_RATE = 0.035
+_AROUND_RATE = 0.08
+_HABIT_RATE = 0.022
+_FIRST_HABIT_FRAMES = 4.4
 
 # The taught picture flatters the model that was made from it: later frames score about this share.
-_FIRST_SCORE = 0.72
+_FIRST_SCORE = 0.75
 _FIRST_RESEMBLANCE = 0.65
-_FIRST_OVAL = 2.3
-_FIRST_RIVAL = 0.25
+_FIRST_BELIEF = 5.0
+_FIRST_OVAL = 2.1
+_FIRST_RIVAL = 0.2
 
 
 class Example(NamedTuple):
@@ -48,6 +51,15 @@ class Example(NamedTuple):
     mask: np.ndarray
     room: np.ndarray | None = None
     """Colours to tell the object from, as a picture; by default those round it."""
+
+
+def _transplants(eye: Eye, example: Example) -> list[np.ndarray]:
+    """Patches of the object before what lies on each side of it, so that its background is not learnt as part of it."""
+    pose = example.pose
+    mask = cv2.dilate(pose.cut(example.mask, eye.extent, eye.window_size(_NEAR)), np.ones((3, 3), np.uint8))
+    patch, own = eye.cut(pose, _NEAR), cv2.blur(mask, (3, 3)).astype(np.float32) / 255
+    backgrounds = (eye.cut(pose.shifted(*side), _NEAR) for side in ((2, 0), (-2, 0), (0, 2), (0, -2)))
+    return [cv2.blendLinear(patch, background, own, 1 - own) for background in backgrounds]
 
 
 class Model:
@@ -79,6 +91,8 @@ class Model:
             for dx, dy, scale, turn in _JIGGLES[: max(len(_JIGGLES) // len(examples), 2)]:
                 moved = example.pose.stretched(scale, scale, turn).shifted(-dx / eye.columns, -dy / eye.rows)
                 windows.append((eye.read(table, moved, REACH), (REACH[0] + dx, REACH[1] + dy)))
+            patches = _transplants(eye, example) if example.room is None else []
+            windows += [(eye.describe(table, example.pose, patch), _NEAR) for patch in patches]
         self.detector = Detector(eye.columns + 2, eye.rows + 2, windows)
         self.fit = Fit(eye, examples[0].pose)
         self.rival_colour = _FIRST_RIVAL
@@ -87,7 +101,9 @@ class Model:
         for _, matte in zip(each(), mattes, strict=True):
             self.template, colours = self.fit.template(eye, table, matte.pose)
             self.shape, separation = matte.values, matte.separation(table, matte.values)
-            self.habits = Habits(0.0, 0.0, separation, _FIRST_RESEMBLANCE, affinity(colours, self.palette.own))
+            self.habits = Habits(
+                0.0, 0.0, separation, _FIRST_RESEMBLANCE, affinity(colours, self.palette.own), _FIRST_BELIEF
+            )
             likeness = self._keep(eye, matte.pose)
             sight = eye.look(likeness, matte.pose, (1, 1))[0]
             habits = self.habits._replace(score=_FIRST_SCORE * sight.score, colour=sight.colour)
@@ -104,7 +120,9 @@ class Model:
 
     def get_used_to(self, verdict: Verdict, separation: float) -> None:
         self._frames_followed += 1
-        now = Habits(verdict.sight.score, verdict.sight.colour, separation, verdict.resemblance, verdict.affinity)
+        now = Habits(
+            verdict.sight.score, verdict.sight.colour, separation, verdict.resemblance, verdict.affinity, verdict.belief
+        )
         self.habits = self.habits.towards(now, max(_HABIT_RATE, 1 / (self._frames_followed + _FIRST_HABIT_FRAMES)))
 
     def learn(self, eye: Eye, verdict: Verdict, matte: Matte, pose: Pose, *, spare: bool) -> None:

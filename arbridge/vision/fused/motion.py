@@ -7,13 +7,13 @@ from dataclasses import dataclass
 
 from arbridge.vision.fused.pose import Pose
 
-_LEAD = 0.53
+_LEAD = 0.5
 _SPIN_LEAD = 0.8
 _GROWTH_LEAD = 0.6
 """How much of the last frame's movement is expected again."""
-_SPEED_RATE = 0.64
-_DRAG = 0.7
-_RIGID_POWER = 4.4
+_SPEED_RATE = 0.66
+_DRAG = 0.67
+_RIGID_POWER = 4.7
 
 
 @dataclass(slots=True)

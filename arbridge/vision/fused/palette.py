@@ -12,12 +12,12 @@ BINS = LEVELS * HUES * HUES
 SPREAD = 0.11
 """The share of a bin's count that goes to each neighbour, so that a slightly different shade is no stranger."""
 
-_GAMMA = 0.46
+_GAMMA = 0.41
 """The weight of what was taught against what was seen lately."""
-_BACKGROUND = 1.7
+_BACKGROUND = 2.1
 """The prior odds against the object."""
-_UNSEEN_OWN = 3e-05
-_UNSEEN_OTHER = 0.00011
+_UNSEEN_OWN = 2.8e-05
+_UNSEEN_OTHER = 0.00013
 """Added to every bin, so that a colour seen nowhere leans to the background."""
 
 

@@ -15,13 +15,12 @@ from arbridge.vision.fused.palette import against, colour_bins, colours_of, look
 from arbridge.vision.fused.pose import Pose
 from arbridge.vision.jit import kernel
 
-_ROOM = 2.3
+_ROOM = 4.1
 """The prior odds against the object, anywhere in the frame."""
-_TAKEN = 0.6
+_TAKEN = 0.72
 _RESIZING = 0.3
 """What a colour spot's merit loses for each factor of e by which its size is not the object's."""
 _SPOTS = 8
-_IMPROVEMENT = 1.09
 
 
 def by_colour(eye: Eye, likeness: Likeness, scales: tuple[float, ...], count: int, avoid: Pose | None) -> list[Sight]:
@@ -56,15 +55,12 @@ def by_shape(eye: Eye, likeness: Likeness, cells: float, turn: int | None, count
     return eye.look(likeness, *_tile(eye, likeness.pose, cells, turn), count=count)
 
 
-def settle(eye: Eye, likeness: Likeness, sight: Sight, turn: int) -> Sight:
-    """`sight`, or the same place at another angle or size if that scores clearly better."""
-    heading = compass.turn(likeness.rings, compass.rings(eye, likeness.table, sight.pose))
-    side = (0.25, -0.25, 0.5, -0.5)[turn % 4]
-    for changes in ([(1, 1, heading)], [(1.2, 1.2, 0), (1 / 1.2, 1 / 1.2, 0), (1, 1, side)]):
-        tried = [eye.look(likeness, sight.pose.stretched(*change), (2, 2))[0] for change in changes]
-        best = max(tried, key=lambda found: found.score)
-        sight = best if best.score > sight.score * _IMPROVEMENT else sight
-    return sight
+def variations(eye: Eye, likeness: Likeness, pose: Pose, turn: int) -> list[Sight]:
+    """Look at one place as it is turned by its rings; bigger; smaller; and turned a little."""
+    heading = compass.turn(likeness.rings, compass.rings(eye, likeness.table, pose))
+    zoom, side = (1.2, 1 / 1.2)[turn % 2], (0.25, -0.25, 0.5, -0.5)[turn % 4]
+    changes = (1, 1, heading), (zoom, zoom, heading), (1 / zoom, 1 / zoom, 0), (1, 1, side)
+    return [eye.look(likeness, pose.stretched(*change), (2, 2))[0] for change in changes]
 
 
 def clear_of(avoid: Pose | None, pose: Pose) -> bool:
