@@ -11,15 +11,16 @@ import numpy as np
 
 from arbridge.state import Presence
 from arbridge.vision.boxes import grown, overlap
-from arbridge.vision.fused import compass
+from arbridge.vision.fused import drift
 from arbridge.vision.fused.backdrop import Backdrop
+from arbridge.vision.fused.continuity import Continuity
 from arbridge.vision.fused.eye import Eye
 from arbridge.vision.fused.fit import refine, resemblance
 from arbridge.vision.fused.hunter import Hunter
 from arbridge.vision.fused.judge import Verdict, judge, nearness
 from arbridge.vision.fused.light import Light
 from arbridge.vision.fused.likeness import Likeness
-from arbridge.vision.fused.matte import SPAN, Matte, spread_of
+from arbridge.vision.fused.matte import SPAN, Matte
 from arbridge.vision.fused.model import REACH, Example, Model
 from arbridge.vision.fused.motion import Motion
 from arbridge.vision.fused.pose import Pose
@@ -27,7 +28,7 @@ from arbridge.vision.fused.scene import Scene
 from arbridge.vision.observation import Observation
 
 # Beliefs, in log-odds with nearness counted.
-_KEEP = 0.078
+_KEEP = 0.1
 _REGAIN = 0.45
 _HUNT_BELOW = 0.62
 _FOLLOW = -1.4
@@ -38,42 +39,25 @@ _MARGIN = 2.1
 """To leave a place that looks right for another, the other must reach `_SWITCH` and be this much better."""
 _OF_USUAL = 0.4
 _ORDINARY = 6.0
+"""An object that is usually believed more than ordinarily must be believed more to be found again."""
 _ABOVE_RIVAL = 0.36
 _LONG_GONE = 1.2
 """How much more it takes after `_LONG_FRAMES`: each frame of searching is another chance to be fooled."""
 _AGREE = 1.2
-_REANCHOR = 1.7
-
-_BY_CONTINUITY = 8.0
-_STEADY_CAP = 0.1
-_PATTERN_FRAMES = 15.0
-_FIRST_STEADY = 0.5
-_PATTERN_RATE = 0.5
-_STEADY_RATE = 0.1
 _CALM = 5.0
 _CALM_REACH = 7, 7
+"""Above `_CALM`, a window that the detector will not learn from can be smaller."""
+
 _FADE = 0.51
 _RIGID = 0.78
 _SAME_AS_TAUGHT = 0.8
 """The resemblances, to the recent template and to the taught one, at which an object counts as wholly rigid."""
 _COASTING_FRAMES = 10
 _LONG_FRAMES = 90
-_PATROL_FRAMES, _DOUBTING_PATROL_FRAMES = 12, 3
+_PATROL_FRAMES, _DOUBTING_PATROL_FRAMES = 10, 3
 _CHECK_FRAMES = 4
 _MOST_DOUBTS = 20
-_SMALLEST = 8
-
-# Pulls, each frame, towards the taught size, aspect and angle: they act where the picture says nothing.
-_SIZE_PULL = 0.0032
-_ASPECT_PULL = 0.0017
-_ANGLE_PULL = 0.01
-
-# How far a clear mask moves the pose, and the reported box. It may not resize the pose: that would feed on itself.
-_CLEAR = 0.27
-_QUITE_CLEAR = 0.43
-_MASK_PULL = 0.12
-_TEMPLATE_KNOWS = 0.8
-_MASK_GROW = 0.07
+"""Checks after which a new look is trusted, since nothing better has turned up."""
 
 
 class Company(NamedTuple):
@@ -98,11 +82,10 @@ class FusedFollower:
         self._span = math.sqrt(max(self.pose.width / self.pose.height, self.pose.height / self.pose.width))
         shape = self.model.shape
         self._roundness = float(np.interp(shape.sum() / SPAN**2, (0.8, 0.95), (2, 1)))
-        self._rest = spread_of(shape)
         self._separation = self.model.habits.separation
         self.missing = self._doubts = self._spare_frames = 0
         self.belief = 8.0
-        self._pattern, self._steadiness = self.model.fit.inside(self.model.template), _FIRST_STEADY
+        self._continuity = Continuity(self.model.fit.inside(self.model.template))
         self.matte = Matte(eye, self.pose, shape)
         self._report()
 
@@ -135,7 +118,7 @@ class FusedFollower:
             if spare and self._spare_frames % 2 and not self._doubts:
                 self._backdrop.learn(scene, self._light.gain, self.pose.box())
         if learn and spare and self._spare_frames % _CHECK_FRAMES == 0:
-            self._check(verdict)
+            self._check()
 
     def start_over(self, likeness: Likeness) -> None:
         self.model.restore(likeness)
@@ -162,22 +145,19 @@ class FusedFollower:
         return guess
 
     def _look(self, likeness: Likeness, pose: Pose, fade: float) -> Verdict:
-        calm = self.belief > _CALM and not self.missing and self.model.age % 2
+        calm = self.belief > _CALM and not self.missing and not self.model.detector_learns
         sight = self._eye.look(likeness, pose, _CALM_REACH if calm else REACH, fade=fade)[0]
         return judge(self._eye, self.model.fit, likeness, sight, whole=True)
 
-    def _glance(self, likeness: Likeness, pose: Pose, reach: int = 1) -> Verdict:
-        return judge(self._eye, self.model.fit, likeness, self._eye.look(likeness, pose, (reach, reach))[0])
+    def _glance(self, likeness: Likeness, pose: Pose) -> float:
+        """The belief that `likeness` has in `pose`."""
+        return judge(self._eye, self.model.fit, likeness, self._eye.look(likeness, pose, (1, 1))[0]).belief
 
-    def _weigh(self, verdict, guess):
-        pattern = self.model.fit.inside(verdict.template)
-        surprise = min(float(pattern @ self._pattern) - self._steadiness, _STEADY_CAP)
-        fresh = 1 / (1 + self.missing / _PATTERN_FRAMES + guess.distance(verdict.sight.pose) ** 2)
-        return (
-            verdict.belief
-            + nearness(guess.distance(verdict.sight.pose), self.missing)
-            + _BY_CONTINUITY * fresh * surprise
-        )
+    def _weigh(self, verdict: Verdict, guess: Pose) -> float:
+        """The verdict's belief, given where the object was expected and how it last looked."""
+        distance, pattern = guess.distance(verdict.sight.pose), self.model.fit.inside(verdict.template)
+        evidence = nearness(distance, self.missing) + self._continuity.evidence(pattern, distance, self.missing)
+        return verdict.belief + evidence
 
     def _bar(self, distance: float) -> float:
         """The belief that it takes to be reported as tracked `distance` sizes from the expected place."""
@@ -203,7 +183,7 @@ class FusedFollower:
             if (
                 found
                 and found.belief > max(_SWITCH, self._hunter.rival + _ABOVE_RIVAL)
-                and found.belief > self._glance(found.likeness, here.sight.pose).belief + _MARGIN
+                and found.belief > self._glance(found.likeness, here.sight.pose) + _MARGIN
             ):
                 return found
             if found and learn and not doubting:
@@ -231,11 +211,7 @@ class FusedFollower:
         model, anchor, pose = self.model, self.model.anchor, verdict.sight.pose
         rigidity = _unit(verdict.resemblance / _RIGID)
         pose = refine(pose, verdict.template, model.template, anchor.template, rigidity)
-        pattern = model.fit.inside(verdict.template)
-        if continuous:
-            self._steadiness += _STEADY_RATE * (float(pattern @ self._pattern) - self._steadiness)
-            pattern = _PATTERN_RATE * pattern + (1 - _PATTERN_RATE) * self._pattern
-        self._pattern = pattern / (np.linalg.norm(pattern) + 1e-6)
+        self._continuity.observe(model.fit.inside(verdict.template), continuous=continuous)
         if continuous:
             self.motion.observe(self.pose, pose, rigidity)
         else:
@@ -252,42 +228,18 @@ class FusedFollower:
         if self.belief > _LEARN:
             model.get_used_to(verdict, separation)
 
-        x, y, across, down = spread_of(matte.values)
-        clear = _unit((self._separation - _CLEAR) / _QUITE_CLEAR) if min(across, down) > 0.05 else 0.0
-        clear *= 1 - _TEMPLATE_KNOWS * as_taught**2
-        right, lower = clear * (x - self._rest[0]), clear * (y - self._rest[1])
-        wider, higher = (min(max(ratio, 0.6), 1.5) for ratio in (across / self._rest[2], down / self._rest[3]))
-        self.pose = self._relaxed(
-            pose.shifted(_MASK_PULL * right, _MASK_PULL * lower).stretched(
-                wider ** (clear * _MASK_GROW), higher ** (clear * _MASK_GROW)
-            )
-        )
+        pose = drift.towards_mask(pose, matte.values, anchor.shape, self._separation, as_taught)
+        self.pose = drift.towards_taught(pose, anchor.pose, self._frame_side)
         self._report()
 
-    def _relaxed(self, pose: Pose) -> Pose:
-        taught = self.model.anchor.pose
-        size = min(max(pose.size * (taught.size / pose.size) ** _SIZE_PULL, _SMALLEST), self._frame_side)
-        squash = pose.width / pose.height * taught.height / taught.width
-        wider = (min(max(squash ** (1 - _ASPECT_PULL), 1 / 5), 5) / squash) ** 0.5
-        return pose.stretched(size / pose.size * wider, size / pose.size / wider, -_ANGLE_PULL * math.sin(pose.angle))
-
-    def _check(self, verdict: Verdict) -> None:
-        """Ask the trusted likeness whether this is still the object; and the taught one whether its pose has slid."""
-        model, eye, anchor = self.model, self._eye, self.model.anchor
-        if self._glance(model.trusted, self.pose).belief > _AGREE or self._doubts > _MOST_DOUBTS:
+    def _check(self) -> None:
+        """Ask the trusted likeness whether this is still the object."""
+        model, eye = self.model, self._eye
+        if self._glance(model.trusted, self.pose) > _AGREE or self._doubts > _MOST_DOUBTS:
             model.vouch(eye, self.pose)
             self._doubts = 0
         else:
             self._doubts += 1
-        turn = self._spare_frames // _CHECK_FRAMES
-        if turn % 2 and resemblance(verdict.template, anchor.template) < 0.65:
-            zoom = self.pose.size / anchor.pose.size * (1, 1.2, 1, 1 / 1.2)[turn // 2 % 4]
-            pose = Pose(self.pose.x, self.pose.y, zoom * anchor.pose.width, zoom * anchor.pose.height, self.pose.angle)
-            heading = compass.turn(anchor.rings, compass.rings(eye, model.palette.table, pose))
-            tried = self._glance(anchor, pose.stretched(1, 1, heading), 2)
-            if tried.belief > _REANCHOR and tried.belief > self._glance(anchor, self.pose).belief + _MARGIN:
-                self.start_over(anchor)
-                self.pose = tried.sight.pose
 
     def _report(self) -> None:
         pose = self.pose

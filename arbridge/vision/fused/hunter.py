@@ -36,7 +36,7 @@ class Hunter:
 
     def __init__(self, eye: Eye, model: Model) -> None:
         self._eye, self._model = eye, model
-        self._turn = 0
+        self._turn = self._patrols = 0
         self.rival = -3.0
 
     def hunt(self, live: Likeness, missing: int, doubting: bool) -> Verdict | None:
@@ -61,11 +61,13 @@ class Hunter:
         return best
 
     def patrol(self, live: Likeness, doubting: bool) -> Verdict | None:
-        """The best place clear of where the object is believed to be."""
-        self._turn += 1
-        likeness = self._taught(live) if self._turn % 3 == 0 else self._trusted(live) if doubting else live
+        """The best other place for an object that seems to be held; every other time, its best match as taught."""
+        self._patrols += 1
+        if self._patrols % 2 == 0:
+            return self._as_taught(live)
+        likeness = self._trusted(live) if doubting else live
         sights = search.by_colour(self._eye, likeness, (1.0,), 2, live.pose)
-        sights += search.by_shape(self._eye, likeness, _PATROL_CELLS, self._tile(), 2)
+        sights += search.by_shape(self._eye, likeness, _PATROL_CELLS, self._patrols // 2, 2)
         sights = [sight for sight in sights if search.clear_of(live.pose, sight.pose)]
         if not doubting:
             model, loudest = self._model, max((sight.colour for sight in sights), default=0.0)
@@ -75,9 +77,19 @@ class Hunter:
     def dismiss(self, verdict: Verdict, pose: Pose) -> None:
         """Learn that what `patrol` found is not the object, which is at `pose`."""
         model, found = self._model, verdict.sight.pose
-        self.rival = max(verdict.belief, self.rival - _RIVAL_FADE)
         if not overlap(grown(pose.box(), 1.3), found.box()):
+            self.rival = max(verdict.belief, self.rival - _RIVAL_FADE)
             model.detector.reject(self._eye.read(model.palette.table, found, (3, 3)), model.age)
+
+    def _as_taught(self, live: Likeness) -> Verdict | None:
+        """This may be the same place: a pose can slide on to a part of the object, or turn when the object did not."""
+        eye, turn = self._eye, self._patrols // 2
+        likeness = self._moved(self._model.anchor, live)
+        now = live.pose.size / likeness.pose.size
+        sights = search.by_colour(eye, likeness, (1.0, now, 1.4 * now, now / 1.4), 2, None)
+        sights += eye.look(likeness, likeness.pose.stretched(now, now, live.pose.angle), (4, 4))
+        best = max(sights, key=lambda sight: sight.score)
+        return next(iter(self._judged(likeness, [best, *search.variations(eye, likeness, best.pose, turn)], 1)), None)
 
     def _judged(self, likeness: Likeness, sights: list[Sight], most: int, apart: float = 0.15) -> list[Verdict]:
         """Verdicts on the best-scoring sights that are in the frame and `apart` sizes from each other."""

@@ -111,6 +111,11 @@ class Model:
         self.anchor = self.trusted = self._next_trusted = self.taught[0]
         self.template, self.shape, self.habits = self.anchor.template, self.anchor.shape, self.anchor.habits
 
+    @property
+    def detector_learns(self) -> bool:
+        """The detector and the palette learn on alternate frames, which evens out the cost."""
+        return self.age % 2 == 0
+
     def likeness(self, pose: Pose, rings: np.ndarray | None = None) -> Likeness:
         """The model as it is, valid until it next learns."""
         palette = self.palette
@@ -126,10 +131,10 @@ class Model:
         self.habits = self.habits.towards(now, max(_HABIT_RATE, 1 / (self._frames_followed + _FIRST_HABIT_FRAMES)))
 
     def learn(self, eye: Eye, verdict: Verdict, matte: Matte, pose: Pose, *, spare: bool) -> None:
-        """Learn that the object is at `pose`. The detector and the palette take turns, which evens out the cost."""
+        """Learn that the object is at `pose`."""
         self.template = self.template + np.float32(_TEMPLATE_RATE) * (verdict.template - self.template)
         self.shape = self.shape + np.float32(_SHAPE_RATE) * (matte.values - self.shape)
-        if self.age % 2 == 0:
+        if self.detector_learns:
             right, down = verdict.sight.window.shift_to(pose)
             place = REACH[0] + right * eye.columns, REACH[1] + down * eye.rows
             self.detector.learn(verdict.sight.cells, place, _DETECTOR_RATE, self.age)

@@ -56,7 +56,7 @@ def by_shape(eye: Eye, likeness: Likeness, cells: float, turn: int | None, count
 
 
 def variations(eye: Eye, likeness: Likeness, pose: Pose, turn: int) -> list[Sight]:
-    """Look at one place as it is turned by its rings; bigger; smaller; and turned a little."""
+    """Look at one place at four other angles and sizes, two of them at the angle that its rings suggest."""
     heading = compass.turn(likeness.rings, compass.rings(eye, likeness.table, pose))
     zoom, side = (1.2, 1 / 1.2)[turn % 2], (0.25, -0.25, 0.5, -0.5)[turn % 4]
     changes = (1, 1, heading), (zoom, zoom, heading), (1 / zoom, 1 / zoom, 0), (1, 1, side)

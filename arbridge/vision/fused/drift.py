@@ -1,0 +1,47 @@
+"""Gentle corrections to a pose that is found afresh from the last one, frame after frame."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from arbridge.vision.fused.matte import spread_of
+from arbridge.vision.fused.pose import Pose
+
+_CLEAR = 0.27
+_QUITE_CLEAR = 0.43
+"""A mask starts to count at the first separation, and counts fully at that much more."""
+_MASK_PULL = 0.12
+_MASK_GROW = 0.07
+_MASK_SHRINK = 0.05
+"""A mask that is too small may only be partly hidden."""
+_TEMPLATE_KNOWS = 0.8
+"""How much less the mask counts while the object looks as it was taught."""
+
+# Pulls, each frame, towards the taught size, aspect and angle: they act where the picture says nothing.
+_SIZE_PULL = 0.0032
+_ASPECT_PULL = 0.0017
+_ANGLE_PULL = 0.01
+_SMALLEST, _MOST_SQUASHED = 8, 5
+
+
+def towards_mask(pose: Pose, mask: np.ndarray, taught: np.ndarray, separation: float, as_taught: float) -> Pose:
+    """A step towards the pose at which `mask` would have the centre and spread of the `taught` one."""
+    (x, y, across, down), rest = spread_of(mask), spread_of(taught)
+    if min(across, down) < 0.05:
+        return pose
+    trust = min(max((separation - _CLEAR) / _QUITE_CLEAR, 0), 1) * (1 - _TEMPLATE_KNOWS * as_taught**2)
+    wider, higher = (
+        min(max(ratio, 0.6), 1.5) ** (trust * (_MASK_GROW if ratio > 1 else _MASK_SHRINK))
+        for ratio in (across / rest[2], down / rest[3])
+    )
+    return pose.shifted(trust * _MASK_PULL * (x - rest[0]), trust * _MASK_PULL * (y - rest[1])).stretched(wider, higher)
+
+
+def towards_taught(pose: Pose, taught: Pose, largest: float) -> Pose:
+    """A step towards the `taught` pose's shape, within sane bounds."""
+    size = min(max(pose.size * (taught.size / pose.size) ** _SIZE_PULL, _SMALLEST), largest)
+    squash = pose.width / pose.height * taught.height / taught.width
+    wider = (min(max(squash ** (1 - _ASPECT_PULL), 1 / _MOST_SQUASHED), _MOST_SQUASHED) / squash) ** 0.5
+    return pose.stretched(size / pose.size * wider, size / pose.size / wider, -_ANGLE_PULL * math.sin(pose.angle))
