@@ -30,6 +30,7 @@ def rules(sample):
 
 def test_a_swing_gives_its_speed_and_never_passes_through(rules):
     code = """
+    field.lanterns.clear()
     star.position = Vector2(640, 400)
     bat.move(Transform2D(0, Vector2(640, 421 + given[0] / 2)) * plank, 0.0, 0.0, 0)
     bat.move(Transform2D(0, Vector2(640, 421 - given[0] / 2)) * plank, 0.0, 1 / 30.0, given[1])
@@ -44,6 +45,7 @@ def test_a_swing_gives_its_speed_and_never_passes_through(rules):
 
 def test_a_turning_bat_and_a_fast_star_do_not_pass_through_either(rules):
     code = """
+    field.lanterns.clear()
     star.position = Vector2(715, 500)
     for step in 2:
         bat.move(Transform2D(0.7 - 1.4 * step, Vector2(640, 500)) * plank, 0.7 - 1.4 * step, step / 30.0, 0)
@@ -113,6 +115,7 @@ def test_from_teaching_to_game_over_and_again_with_no_keyboard(sample, server):
         server.press("bat", "push")
         godot.show(server)
         assert godot.get("kept.game.field.charge") < 5
+        hold(-200, 470)
         godot.run("Engine.time_scale = 10")
         godot.wait(f"kept.game.phase == {OVER} and kept.game.can_start()")
         assert godot.get("kept.game.best") == godot.get("kept.game.field.score")

@@ -117,6 +117,8 @@ func _fly(star: Star, delta: float) -> void:
 	star.since_batted += delta
 	star.trail.append(star.position)
 	star.trail = star.trail.slice(-18)
+	if not star.lit:
+		_home(star, delta)
 	var steps := ceili(Rules.TOP_SPEED * delta / (Rules.STAR_RADIUS / 2))
 	for i in steps:
 		star.velocity = (star.velocity + Vector2(0, Rules.GRAVITY * delta / steps)).limit_length(Rules.TOP_SPEED)
@@ -132,6 +134,15 @@ func _fly(star: Star, delta: float) -> void:
 		lives = maxi(lives - 1, 0)
 		streak = 0
 		missed.emit(star)
+
+
+func _home(star: Star, delta: float) -> void:
+	var gap := INF
+	for bat in bats:
+		if bat.centre.y > star.position.y and absf(bat.centre.x - star.position.x) < absf(gap):
+			gap = bat.centre.x - star.position.x
+	var limit := Rules.homing_speed(level) if gap < INF else 0.0
+	star.velocity.x = move_toward(star.velocity.x, clampf(5.0 * gap, -limit, limit), 900.0 * delta)
 
 
 func _bounce_off_walls(star: Star) -> void:
@@ -158,7 +169,7 @@ func _strike(star: Star, bat: Bat, contact: Variant) -> void:
 	var off := func(at: Vector2) -> float: return absf(velocity.angle_to(at - star.position))
 	var target := _best_lantern(off, Rules.AIM_ASSIST)
 	if target:
-		velocity = velocity.rotated(velocity.angle_to(target.position - star.position) / 2)
+		velocity = velocity.rotated(velocity.angle_to(target.position - star.position) * Rules.AIM_SHARE)
 	star.velocity = velocity.limit_length(Rules.TOP_SPEED)
 	star.lit = true
 	if star.since_batted > 0.15:

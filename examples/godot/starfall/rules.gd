@@ -17,8 +17,9 @@ const BAT_BOUNCE := 0.75
 const LEAST_LAUNCH := 620.0
 ## A star that is not struck from above goes up at least this fast.
 const LEAST_LIFT := 420.0
-## A launch this near to a lantern, in radians, is turned half way towards it.
-const AIM_ASSIST := 0.35
+## A launch this near to a lantern, in radians, is turned most of the way towards it.
+const AIM_ASSIST := 0.6
+const AIM_SHARE := 0.75
 
 const LANTERNS := 5
 const LANTERN_TOP := 130.0
@@ -47,6 +48,11 @@ static func drop_interval(level: int) -> float:
 ## How far to either side of a bat a star may drop.
 static func drop_spread(level: int) -> float:
 	return minf(120.0 + 60.0 * level, 520.0)
+
+
+## How fast a star that has not been batted may sidle towards a bat. It is a help for beginners.
+static func homing_speed(level: int) -> float:
+	return maxf(400.0 - 130.0 * level, 0.0)
 
 
 static func most_stars(level: int) -> int:

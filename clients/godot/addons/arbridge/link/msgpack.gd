@@ -42,7 +42,7 @@ func encode(value: Variant) -> PackedByteArray:
 	return PackedByteArray() if error else _stream.data_array
 
 
-# The commonest tags come first, and short strings are read in place: a call costs more than either.
+# The tags of a state, the commonest first. Short strings and floats are read in place, since calls are dear.
 func _read(depth: int) -> Variant:
 	if _at >= _size:
 		return _fail("is cut short")
@@ -58,25 +58,27 @@ func _read(depth: int) -> Variant:
 		_stream.seek(_at)
 		_at += 8
 		return _stream.get_double() if _at <= _size else _fail("is cut short")
+	if tag < 0x90:
+		return _read_map(tag - 0x80, depth)
 	if tag < 0xA0:
-		return _read_map(tag - 0x80, depth) if tag < 0x90 else _read_array(tag - 0x90, depth)
+		return _read_array(tag - 0x90, depth)
+	if tag == 0xC2 or tag == 0xC3:
+		return tag == 0xC3
+	if tag >= 0xCC and tag <= 0xCF:
+		return _read_unsigned(1 << (tag - 0xCC))
+	if tag >= 0xC4 and tag <= 0xC6:
+		return _take(_read_unsigned(1 << (tag - 0xC4)))
+	return _read_rare(tag, depth)
+
+
+func _read_rare(tag: int, depth: int) -> Variant:
 	if tag >= 0xE0:
 		return tag - 0x100
 	match tag:
-		0xC2, 0xC3:
-			return tag == 0xC3
-		0xCC, 0xCD, 0xCE, 0xCF:
-			return _read_unsigned(1 << (tag - 0xCC))
-		0xC4, 0xC5, 0xC6:
-			return _take(_read_unsigned(1 << (tag - 0xC4)))
 		0xC0:
 			return null
 		0xCA:
-			var single := _take(4)
-			single.reverse()
-			if error:
-				return null
-			return single.decode_float(0)
+			return PackedInt32Array([_read_unsigned(4)]).to_byte_array().decode_float(0)
 		0xD0, 0xD1, 0xD2, 0xD3:
 			var width := 1 << (tag - 0xD0)
 			var number := _read_unsigned(width)
