@@ -10,7 +10,7 @@ from unittest.mock import patch
 
 import numpy as np
 
-from arbridge.vision.fused import backdrop, eye, features, fit, hunter, light, search
+from arbridge.vision.fused import backdrop, drift, eye, features, fit, hunter, light, search
 from benchmarks import report
 from benchmarks.tracking import clips, scores
 from benchmarks.tracking.accuracy import in_parallel
@@ -32,7 +32,7 @@ def _no_colour_probability() -> list[Any]:
     return [
         *_blind(slice(features.PROBABILITY, None)),
         patch.object(search, "by_colour", lambda *_: []),
-        patch("arbridge.vision.fused.follower._CLEAR", 1.0),
+        patch.object(drift, "towards_mask", lambda pose, *_: pose),
     ]
 
 

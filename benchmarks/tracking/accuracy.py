@@ -77,6 +77,22 @@ def run(data: Path, trackers: Sequence[str], names: Sequence[str] | None, salt: 
     suffix = "-salted" if salt else ""
     report.publish(f"tracking{suffix}", report.table(["", *_COLUMNS, "mask J"], rows), write=write)
     if not salt:
+        brief = [
+            [TITLES.get(t, t), *(mean(t, c) for c in ("play", "lamps", "away", "gone-seen")), mask(t)] for t in order
+        ]
+        header = [
+            "22 public clips",
+            "success, six conditions",
+            "lamps switched",
+            "leaves and returns",
+            "absence noticed",
+            "mask overlap",
+        ]
+        report.publish("headline", report.table(header, brief), write=write)
+        if "nano" in table:
+            ours, theirs = table[trackers[0]]["play"], table["nano"]["play"]
+            rows = [[c, f"{ours[c]:.2f}", f"{theirs[c]:.2f}"] for c in scored if theirs[c] > ours[c] + 0.02]
+            report.publish("tracking-beaten", report.table(["clip", trackers[0], TITLES["nano"]], rows), write=write)
         tuned = [clip for clip in scored if clip not in HELD_BACK]
         groups = {"tuned on": tuned, "held back": HELD_BACK, "hand": ["hand"], "book": ["book"]}
         rows = [[TITLES.get(t, t), *(mean(t, "play", among) for among in groups.values())] for t in order]

@@ -64,6 +64,10 @@ def run(data: Path, *, write: bool) -> None:
     ]
     header = ["ms a frame", "mean", "median", "99th percentile", "mean over Nano's"]
     report.publish("tracking-speed", report.table(header, rows), write=write)
+    headline = (
+        f"At 720p a frame takes {ours.mean():.1f} ms with its mask; TrackerNano takes {nano.mean():.1f} ms without."
+    )
+    report.publish("headline-speed", headline, write=write)
 
     cases = {f"1 object, {size[1]}p": drills.crowd(1, size) for size in ((854, 480), _HD, (1920, 1080), (3840, 2160))}
     cases |= {f"{count} objects, 720p": drills.crowd(count, _HD) for count in (2, 8, 16)}

@@ -28,16 +28,16 @@ def find_blobs(
     Pixels above `seed` start blobs, which spread through their eight neighbours above `grow`. Blobs of fewer than
     `min_area` pixels are noise. The thresholds are in the map's own units, so a uint8 map works too.
     """
-    _, labels, stats, _ = cv2.connectedComponentsWithStats((probability > grow).view(np.uint8), connectivity=8)
-    areas = np.zeros(len(stats), np.int32)
-    seeded = labels[probability > seed].astype(np.intp)
-    areas[seeded] = stats[seeded, cv2.CC_STAT_AREA]
-    areas[0] = 0
-    kept = np.flatnonzero(areas >= max(min_area, 1))
+    weak = probability > grow
+    count, labels = cv2.connectedComponents(weak.view(np.uint8), connectivity=8)
+    areas = np.bincount(labels[weak], minlength=count).tolist()
+    seeds = np.bincount(labels[probability > seed], minlength=count).tolist()
+    kept = [label for label in range(1, count) if seeds[label] and areas[label] >= min_area]
     blobs = []
-    for label in kept[np.argsort(-areas[kept], kind="stable")[:most]]:
-        x, y, w, h, area = stats[label].tolist()
-        blobs.append(Blob((x, y, w, h), area, (labels[y : y + h, x : x + w] == label).view(np.uint8) * np.uint8(255)))
+    for label in sorted(kept, key=lambda label: -areas[label])[:most]:
+        mask = (labels == label).view(np.uint8)
+        x, y, w, h = cv2.boundingRect(mask)
+        blobs.append(Blob((x, y, w, h), areas[label], mask[y : y + h, x : x + w] * np.uint8(255)))
     return blobs
 
 

@@ -81,15 +81,15 @@ def resemblance(now: np.ndarray, then: np.ndarray) -> float:
 
 def refine(pose: Pose, now: np.ndarray, recent: np.ndarray, taught: np.ndarray, rigidity: float) -> Pose:
     """`pose`, where `now` was made, moved towards the top of a parabola in each of scale, aspect and angle."""
-    with_taught = now @ taught.T
-    anchor = _ANCHOR * max(float(with_taught[0, 0]), 0) ** 2
-    match = (now @ recent.T / (np.linalg.norm(recent[0]) + 1e-6) + anchor * with_taught).tolist()
+    anchor = _ANCHOR * max(float(now[0] @ taught[0]), 0) ** 2
+    then = recent / np.float32(math.sqrt(recent[0] @ recent[0]) + 1e-6) + np.float32(anchor) * taught
+    new_warped, old_warped = (now @ then[0]).tolist(), (then @ now[0]).tolist()
 
     def steps(less: int, more: int, damping: float) -> float:
         # Warping only the new patch would favour whichever warp is smoother, and the box would shrink for ever.
         # Averaged with the opposite warp of the old one, that cancels.
-        below, above = (match[less][0] + match[0][more]) / 2, (match[more][0] + match[0][less]) / 2
-        return min(max((above - below) / (2 * max(2 * match[0][0] - below - above, 0) + damping), -1), 1)
+        below, above = (new_warped[less] + old_warped[more]) / 2, (new_warped[more] + old_warped[less]) / 2
+        return min(max((above - below) / (2 * max(2 * new_warped[0] - below - above, 0) + damping), -1), 1)
 
     scale = _SCALE_STEP * _SCALE_GAIN * steps(1, 2, _SCALE_DAMPING)
     aspect = _ASPECT_STEP * _ASPECT_GAIN * steps(3, 4, _ASPECT_DAMPING)

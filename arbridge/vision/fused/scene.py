@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -20,8 +21,8 @@ class Scene:
 
     Attributes
     ----------
-    small, fine
-        About 160 × 90 pixels, in the frame's proportions; and twice that each way.
+    small
+        About 160 × 90 pixels, in the frame's proportions.
     coarse
         `COARSE` pixels, float32.
     """
@@ -31,11 +32,17 @@ class Scene:
         self.size = frame.shape[1], frame.shape[0]
         shrink = math.sqrt(_SMALL_AREA / (self.size[0] * self.size[1]))
         width, height = (max(round(side * shrink), 4) for side in self.size)
-        self.fine = cv2.resize(frame, (2 * width, 2 * height), interpolation=cv2.INTER_NEAREST_EXACT)
-        self.small = cv2.resize(self.fine, (width, height), interpolation=cv2.INTER_AREA)
+        self.small = cv2.resize(frame, (width, height), interpolation=cv2.INTER_LINEAR)
         self.small_scale = width / self.size[0], height / self.size[1]
         samples = cv2.resize(self.small, (2 * COARSE[0], 2 * COARSE[1]), interpolation=cv2.INTER_LINEAR)
         self.coarse = cv2.resize(samples, COARSE, interpolation=cv2.INTER_AREA).astype(np.float32)
+
+    @cached_property
+    def fine(self) -> np.ndarray:
+        """Twice the size of `small` each way."""
+        return cv2.resize(
+            self.frame, (2 * self.small.shape[1], 2 * self.small.shape[0]), interpolation=cv2.INTER_LINEAR
+        )
 
     def holds(self, x: float, y: float) -> bool:
         return 0 <= x <= self.size[0] and 0 <= y <= self.size[1]
