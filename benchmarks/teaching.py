@@ -14,14 +14,11 @@ from arbridge.errors import InputError
 from arbridge.sources.demo import Demo
 from arbridge.vision.teaching.selection import select
 from benchmarks.report import parser, publish, table
+from tests.vision.drawing import iou
 
 FRAMES_A_CLIP = 12
 WAYS = ("tight box", "loose box", "click", "ring")
 SIZES = ((640, 480), (1280, 720), (3840, 2160))
-
-
-def jaccard(found: np.ndarray, true: np.ndarray) -> float:
-    return np.count_nonzero((found > 0) & (true > 0)) / max(np.count_nonzero((found > 0) | (true > 0)), 1)
 
 
 def gestures(mask: np.ndarray, rng: np.random.Generator) -> list[dict[str, tuple[float, ...]]]:
@@ -41,10 +38,10 @@ def gestures(mask: np.ndarray, rng: np.random.Generator) -> list[dict[str, tuple
 
 def scores(frame: np.ndarray, mask: np.ndarray, rng: np.random.Generator) -> list[float]:
     """J for GrabCut in the tight box, then for each of `WAYS`. A refusal scores 0."""
-    found = [jaccard(_grab_cut(frame, cv2.boundingRect(mask)), mask)]
+    found = [iou(_grab_cut(frame, cv2.boundingRect(mask)), mask)]
     for gesture in gestures(mask, rng):
         try:
-            found.append(jaccard(select(frame, **gesture)[1], mask))
+            found.append(iou(select(frame, **gesture)[1], mask))
         except InputError:
             found.append(0.0)
     return found
