@@ -4,7 +4,7 @@ from numbers import Integral, Real
 from typing import Any
 
 from arbridge.errors import InputError
-from arbridge.limits import MAX_FRAME_SIDE, MAX_SIZE, MIN_FRAME_SIDE, MIN_SIZE
+from arbridge.limits import MAX_FRAME_SIDE, MAX_NAME_LENGTH, MAX_SIZE, MIN_FRAME_SIDE, MIN_SIZE
 
 
 def as_number(what: str, value: Any, low: float, high: float, unit: str = "", *, whole: bool = False) -> float:
@@ -19,6 +19,15 @@ def as_number(what: str, value: Any, low: float, high: float, unit: str = "", *,
 def as_size(size: object) -> float:
     """An object's size in metres."""
     return as_number("size", size, MIN_SIZE, MAX_SIZE, "metres")
+
+
+def as_name(name: object) -> str:
+    """Any text will do, short of none at all (engines read that as "the first object") or too much."""
+    if not isinstance(name, str) or not 0 < len(name) <= MAX_NAME_LENGTH:
+        raise InputError(f"a name must be text of 1 to {MAX_NAME_LENGTH} characters, not {name!r:.{MAX_NAME_LENGTH}}")
+    if any("\ud800" <= character <= "\udfff" for character in name):
+        raise InputError(f"the name {name!r} is not valid Unicode")
+    return name
 
 
 def check_frame_size(what: str, width: int, height: int) -> None:

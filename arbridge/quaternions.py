@@ -22,6 +22,10 @@ def inverse(q: Quaternion) -> Quaternion:
     return -q[0], -q[1], -q[2], q[3]
 
 
+def rotated(vector: Vector, q: Quaternion) -> Vector:
+    return multiply(multiply(q, (*vector, 0.0)), inverse(q))[:3]
+
+
 def from_rotation_vector(turn: Sequence[float]) -> Quaternion:
     """`turn` is the axis times the angle in radians."""
     angle = math.hypot(*turn)

@@ -9,10 +9,9 @@ from typing import Annotated
 
 import typer
 
-from arbridge.checks import as_size
+from arbridge.checks import as_name, as_size
 from arbridge.errors import InputError
 from arbridge.limits import MAX_OBJECTS
-from arbridge.names import as_name
 from arbridge.state import Box
 
 Sizes = Annotated[

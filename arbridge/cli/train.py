@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arbridge.checks import as_size
+from arbridge.checks import as_name, as_size
 from arbridge.cli.output import say
 from arbridge.errors import InputError
-from arbridge.names import as_name
 
 if TYPE_CHECKING:
     from collections.abc import Sequence

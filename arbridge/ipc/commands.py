@@ -6,10 +6,10 @@ from collections.abc import Callable
 from dataclasses import MISSING, asdict, dataclass, field, fields
 from typing import Any, get_args
 
+from arbridge.checks import as_name, as_number
 from arbridge.errors import InputError
 from arbridge.ipc.protocol import Message
-from arbridge.limits import MAX_ALIGN_PAIRS, MAX_COUNTDOWN, MAX_OBJECTS, MAX_SETTINGS
-from arbridge.names import as_name
+from arbridge.limits import MAX_ALIGN_PAIRS, MAX_COUNTDOWN, MAX_OBJECTS, MAX_SETTINGS, MAX_SIZE, MIN_SIZE
 from arbridge.state import Box, Vector
 
 _LARGEST = 1e9
@@ -114,10 +114,8 @@ def command_message(command: Command) -> Message:
     return {"command": type(command).__name__.lower(), **asdict(command)}
 
 
-def _number(value: object, what: str, low: float = -_LARGEST, high: float = _LARGEST) -> float:
-    if not isinstance(value, int | float) or isinstance(value, bool) or not low <= value <= high:
-        raise InputError(f"{what} must be a number from {low:g} to {high:g}, not {value!r:.40}")
-    return float(value)
+def _number(value: object, what: str) -> float:
+    return as_number(what, value, -_LARGEST, _LARGEST)
 
 
 def _items(value: Any, what: str, fewest: int, most: int) -> list[Any]:
@@ -154,11 +152,11 @@ def _pairs(value: object) -> tuple[Any, ...]:
 _CHECKS: dict[str, Callable[[Any], Any]] = {
     "name": as_name,
     "names": lambda value: tuple(map(as_name, _items(value, "names", 0, MAX_OBJECTS))),
-    "size": lambda value: _number(value, "size in metres", 0.001, 100),
+    "size": lambda value: as_number("size in metres", value, MIN_SIZE, MAX_SIZE),
     "box": lambda value: _numbers(value, "box", 4, extents=2),
     "point": lambda value: _numbers(value, "point", 2),
     "ring": lambda value: _numbers(value, "ring", 3, extents=1),
-    "countdown": lambda value: _number(value, "countdown in seconds", 0, MAX_COUNTDOWN),
+    "countdown": lambda value: as_number("countdown in seconds", value, 0, MAX_COUNTDOWN),
     "frozen": _flag,
     "settings": _settings,
     "pairs": _pairs,

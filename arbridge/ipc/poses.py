@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from arbridge.quaternions import from_rotation_vector, inverse, multiply
+from arbridge.quaternions import from_rotation_vector, multiply, rotated
 from arbridge.state import ObjectState, Presence, Quaternion, Vector
 
 MAX_EXTRAPOLATION = 0.1
@@ -40,15 +40,12 @@ class Alignment:
         qx, qy, qz, qw = each.rotation
         return replace(
             each,
-            position=_moved(self.translation, self._turned((sign * px, py, pz)), 1.0),
-            velocity=self._turned((sign * vx, vy, vz)),
+            position=_moved(self.translation, rotated((sign * px, py, pz), self.rotation), 1.0),
+            velocity=rotated((sign * vx, vy, vz), self.rotation),
             # A mirror keeps the part of a turn that is about its normal, and reverses the rest.
             rotation=multiply(self.rotation, (qx, sign * qy, sign * qz, qw)),
-            angular_velocity=self._turned((wx, sign * wy, sign * wz)),
+            angular_velocity=rotated((wx, sign * wy, sign * wz), self.rotation),
         )
-
-    def _turned(self, vector: Vector) -> Vector:
-        return multiply(multiply(self.rotation, (*vector, 0.0)), inverse(self.rotation))[:3]
 
 
 def _moved(start: Vector, step: Vector, times: float) -> Vector:

@@ -8,6 +8,7 @@ from typing import Any
 
 import msgpack
 
+from arbridge.checks import is_nested_deeper
 from arbridge.errors import InputError
 from arbridge.limits import MAX_ITEMS, MAX_NESTING
 
@@ -44,13 +45,8 @@ def unpack(data: bytes) -> Message:
 
 
 def check_nesting(message: Message) -> None:
-    containers: list[Any] = [message]
-    for _ in range(MAX_NESTING):
-        values = (value for each in containers for value in (each.values() if isinstance(each, dict) else each))
-        containers = [value for value in values if isinstance(value, dict | list)]
-        if not containers:
-            return
-    raise InputError(_TOO_DEEP)
+    if is_nested_deeper(message, MAX_NESTING):
+        raise InputError(_TOO_DEEP)
 
 
 def required(message: Message, key: str, *kinds: type) -> Any:

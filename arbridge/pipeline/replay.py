@@ -5,10 +5,9 @@ from __future__ import annotations
 from dataclasses import replace
 from io import BytesIO
 
-from arbridge.checks import as_number
+from arbridge.checks import as_name, as_number
 from arbridge.errors import InputError
 from arbridge.ipc.commands import Teach, parse_command
-from arbridge.names import as_name
 from arbridge.pipeline.step import Change, Pipeline
 from arbridge.pipeline.tape import BLIND, RECALL, Entry
 from arbridge.sources import Frame

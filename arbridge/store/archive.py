@@ -15,10 +15,9 @@ from typing import Any
 import cv2
 import numpy as np
 
-from arbridge.checks import as_number, as_size
+from arbridge.checks import as_name, as_number, as_size
 from arbridge.errors import InputError
 from arbridge.limits import MAX_FRAME_SIDE, MAX_OBJECT_FILE_BYTES, MAX_STORED_OBJECTS, MAX_VIEWS
-from arbridge.names import as_name
 from arbridge.vision.view import ROOM_SAMPLES, VIEW_SIDE, View
 
 FORMAT = "arbridge objects"

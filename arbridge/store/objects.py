@@ -9,10 +9,10 @@ from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
+from arbridge.checks import as_name
 from arbridge.errors import InputError
 from arbridge.home import home, sweep_drafts, write_private
 from arbridge.limits import MAX_STORED_OBJECTS
-from arbridge.names import as_name
 from arbridge.store import archive
 from arbridge.store.archive import StoredObject
 

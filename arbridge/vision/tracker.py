@@ -8,9 +8,9 @@ from importlib import import_module
 
 import numpy as np
 
+from arbridge.checks import as_name
 from arbridge.errors import InputError
 from arbridge.limits import MAX_OBJECTS
-from arbridge.names import as_name
 from arbridge.vision.checks import as_frame
 from arbridge.vision.method import Follower, Method
 from arbridge.vision.observation import Observation
