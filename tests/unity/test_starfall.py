@@ -75,6 +75,25 @@ def test_a_bat_that_only_turns_strikes_what_its_tip_sweeps_over(core, game):
     assert np.hypot(*swept.Velocity) == pytest.approx(1500, rel=0.01)
 
 
+@pytest.mark.parametrize(("lit", "bat_height", "speed"), [(False, 50, 270), (True, 50, 0), (False, 650, 0)])
+def test_an_unlit_star_homes_on_a_bat_below_it(core, game, lit, bat_height, speed):
+    game.Bats[0].See(plank(900, bat_height), 1, 1)
+    star = drop(core, game, (300, 350), lit=lit)
+    for _ in range(4):
+        game.Step(0.1)
+    assert star.Velocity[0] == pytest.approx(speed)
+
+
+@pytest.mark.parametrize(("bearing", "turn"), [(0.5, 0.375), (-0.5, -0.375), (0.7, 0)])
+def test_a_launch_near_a_lantern_is_turned_most_of_the_way_to_it(core, game, bearing, turn):
+    for lantern in game.Sky.Lanterns:
+        lantern.Position = (640 + 400 * float(np.tan(bearing)), 560)
+    game.Bats[0].See(plank(640, 100), 1, 1)
+    star = drop(core, game, (640, 159), (0, -100))
+    game.Step(0.001)
+    assert np.arctan2(*star.Velocity) == pytest.approx(turn, abs=0.01)
+
+
 def test_a_good_player_rises_through_the_levels_and_an_idle_one_loses(core, game):
     happened = core.Bench.Swing(game, game.Bats[0], 40)
     assert {"Hit", "Pop", "Level"} < set(happened)

@@ -30,6 +30,9 @@ namespace Starfall
 
         internal float DropSpread => Math.Min(120 + 60 * Level, 520);
 
+        /// <summary>How fast a star that has not been batted may sidle towards a bat: a help for beginners.</summary>
+        internal float HomingSpeed => Math.Max(400 - 130 * Level, 0);
+
         internal int MostStars => Math.Min(1 + Level, 6);
 
         /// <summary>True if it began a new level.</summary>

@@ -11,7 +11,8 @@ namespace Starfall
     {
         public const float Height = 720;
         const float Gravity = 380, TopSpeed = 1500, WallBounce = 0.8f, BatBounce = 0.75f, LeastLaunch = 620;
-        const float LeastLift = 420, SmashSpeed = 1000, NovaSpeed = 1100, AimAssist = 0.35f, LongestLull = 0.3f;
+        const float LeastLift = 420, SmashSpeed = 1000, NovaSpeed = 1100, LongestLull = 0.3f;
+        const float AimAssist = 0.6f, AimShare = 0.75f, HomingGain = 5, HomingAcceleration = 900;
         const float ChainReach = 170, ChainSeconds = 0.15f, ReturnSeconds = 1.2f, Margin = 80;
         const int LanternCount = 5, MostSubsteps = 200;
 
@@ -86,6 +87,7 @@ namespace Starfall
             star.Warning -= seconds;
             if (star.Warning > 0) return true;
             star.SinceHit += seconds;
+            if (!star.IsLit) Home(star, seconds);
             star.Velocity.Y -= Gravity * seconds;
             star.Position += star.Velocity * seconds;
 
@@ -111,6 +113,20 @@ namespace Starfall
             return false;
         }
 
+        // It sidles towards the nearest bat below it.
+        void Home(Star star, float seconds)
+        {
+            float gap = float.MaxValue;
+            foreach (Bat bat in _bats)
+            {
+                Vector2 way = bat.Centre - star.Position;
+                if (bat.IsPresent && way.Y < 0 && Math.Abs(way.X) < Math.Abs(gap)) gap = way.X;
+            }
+            float limit = Score.HomingSpeed, change = HomingAcceleration * seconds;
+            float wanted = gap < float.MaxValue ? Math.Clamp(HomingGain * gap, -limit, limit) : 0;
+            star.Velocity.X += Math.Clamp(wanted - star.Velocity.X, -change, change);
+        }
+
         void Strike(Star star, Bat bat)
         {
             if (!bat.Touches(star.Position, Star.Radius, out Vector2 normal, out float depth)) return;
@@ -126,7 +142,7 @@ namespace Starfall
             (star.IsLit, star.SinceHit) = (true, 0);
         }
 
-        // A launch that nearly points at a lantern is turned half way towards it.
+        // A launch that nearly points at a lantern is turned most of the way towards it.
         void Assist(Star star)
         {
             float least = AimAssist;
@@ -136,7 +152,7 @@ namespace Starfall
                 float angle = MathF.Atan2(v.X * way.Y - v.Y * way.X, Vector2.Dot(v, way));
                 if (lantern.IsUp && Math.Abs(angle) < Math.Abs(least)) least = angle;
             }
-            if (least != AimAssist) star.Velocity = Bat.Turned(star.Velocity, least / 2);
+            if (least != AimAssist) star.Velocity = Bat.Turned(star.Velocity, least * AimShare);
         }
 
         void Drift(Lantern lantern, float seconds)
