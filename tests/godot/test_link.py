@@ -109,6 +109,31 @@ def test_silence_ends_a_connection_and_its_commands(project):
         assert godot.get("(await ARBridge.teach()).code") == "disconnected"
 
 
+def test_leaving_the_tree_finishes_the_commands_under_way(godot):
+    code = """
+        var codes = []
+        var teach = func(): codes.append((await ARBridge.teach("ball")).code)
+        teach.call()
+        tree.root.remove_child(ARBridge)
+        var at_once = codes.duplicate()
+        add(ARBridge)
+        return at_once
+    """
+    assert godot.run(code) == ["disconnected"]
+
+
+def test_quitting_in_the_middle_of_teaching_is_quiet(godot, server):
+    server._answer = lambda request: None
+    code = """
+        var overlay = add(ARBridgeTeachOverlay.new())
+        overlay.failed.connect(overlay.get_viewport_rect.unbind(1))  # An error outside the tree.
+        overlay.start()
+        await frames()
+        return overlay.busy
+    """
+    assert godot.run(code)  # The fixture quits, and would hear of any leak.
+
+
 def test_any_value_in_any_key_raises_no_script_error(project):
     values = [None, True, -1, 1e300, float("nan"), "", "text", b"\1", [], [[]] * 9, {}, {"ring": 1, "slot": []}]
     usual = [

@@ -124,6 +124,8 @@ func _exit_tree() -> void:
 	_connection.move_to(null)
 	_set_names([])
 	_native_input.close()
+	# No poll follows, and a function that is left waiting is never freed.
+	_connection.finish_failed()
 	if instance == self:
 		instance = null
 

@@ -82,13 +82,18 @@ func ask(command: String, arguments: Dictionary) -> ARBridgeReply:
 	return reply
 
 
+## Wakes whoever awaits a command that has failed.
+func finish_failed() -> void:
+	var failed := _failed
+	_failed = []
+	for reply in failed:
+		reply.finish()
+
+
 ## Does what is due, without waiting.
 func poll() -> void:
 	if _failed:
-		var failed := _failed
-		_failed = []
-		for reply in failed:
-			reply.finish()
+		finish_failed()
 	if not _socket:
 		if not address or address.error or Clock.now() < _next_attempt:
 			return

@@ -81,7 +81,8 @@ func start() -> void:
 	_notice_left = _NOTICE_TIME
 	if reply.ok:
 		taught.emit(str(reply.result.get("name")), advice)
-	else:
+	# A game that is quitting has left the tree, and is in no state to handle this.
+	elif is_inside_tree():
 		failed.emit(reply.error)
 
 
