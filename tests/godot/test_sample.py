@@ -126,9 +126,9 @@ def test_from_teaching_to_game_over_and_again_with_no_keyboard(sample, server):
 
 def test_it_scores_by_itself_against_the_demo(sample):
     with serving("--demo") as server, Godot(sample, server.port, fps=60) as godot:
-        godot.run(OPEN)
-        godot.wait("kept.game.field.score > 0 or kept.game.best > 0", 150)
-        godot.run("kept.game.free(); await tree.create_timer(0.3).timeout")
+        godot.run(OPEN + "; kept.game.field.random.seed = 1; Engine.time_scale = 3")
+        godot.wait("kept.game.field.score > 0 or kept.game.best > 0")
+        godot.run("kept.game.free(); await tree.create_timer(1).timeout")
 
 
 def test_the_xr_scene_aligns_to_a_controller(sample, server):

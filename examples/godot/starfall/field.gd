@@ -23,7 +23,7 @@ var level := 1
 var streak := 0
 ## The nova is ready at [constant Rules.NOVA_POPS].
 var charge := Rules.NOVA_POPS
-var random := RandomNumberGenerator.new()
+var random: RandomNumberGenerator
 
 var _pops := 0
 var _next_drop := 0.5
@@ -51,8 +51,9 @@ class Lantern:
 	var fuse := INF
 
 
-func _init(field_width: float) -> void:
+func _init(field_width: float, generator := RandomNumberGenerator.new()) -> void:
 	width = field_width
+	random = generator
 	for i in Rules.LANTERNS:
 		lanterns.append(_new_lantern(0.15 * i, i))
 

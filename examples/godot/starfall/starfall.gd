@@ -74,7 +74,7 @@ func start_position() -> Vector2:
 
 func start() -> void:
 	var bats := field.bats
-	field = Field.new(field.width)
+	field = Field.new(field.width, field.random)
 	field.bats = bats
 	phase = Phase.PLAYING
 	_proof_left = INF
