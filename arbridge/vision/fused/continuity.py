@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 
-_WEIGHT = 8.0
+_WEIGHT = 7.9
 """In log-odds, for each unit by which the pattern's likeness to the last falls short of the usual."""
 _MOST_CREDIT = 0.1
 _FRAMES = 15.0
 """After so many missing frames, or at one size's distance, it counts half."""
-_FIRST_USUAL = 0.5
+_FIRST_USUAL = 0.43
 _USUAL_RATE = 0.1
 
 

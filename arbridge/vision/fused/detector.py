@@ -14,13 +14,13 @@ from arbridge.vision.jit import kernel
 Place = tuple[float, float]
 """Where in a window's response the object is: column and row."""
 
-_FIRMNESS = 1.7
+_FIRMNESS = 1.5
 """How much a window's errors cost, against the size of the weights."""
 _EMPHASIS = 5.1
 """How much more an error costs on the object than off it."""
 _PEAK_WIDTH = 0.72
 """Of the wanted response, in cells."""
-_FOCUS = 1.2
+_FOCUS = 1.3
 """Where a weight starts to cost double, in half-sizes from the object's centre."""
 _TAUGHT_SHARE = 1.4
 _RIVAL_SHARE = 0.055

@@ -9,19 +9,19 @@ import numpy as np
 from arbridge.vision.fused.matte import spread_of
 from arbridge.vision.fused.pose import Pose
 
-_CLEAR = 0.27
+_CLEAR = 0.3
 _QUITE_CLEAR = 0.43
 """A mask starts to count at the first separation, and counts fully at that much more."""
 _MASK_PULL = 0.12
-_MASK_GROW = 0.07
-_MASK_SHRINK = 0.05
+_MASK_GROW = 0.074
+_MASK_SHRINK = 0.049
 """A mask that is too small may only be partly hidden."""
 _TEMPLATE_KNOWS = 0.8
 """How much less the mask counts while the object looks as it was taught."""
 
 # Pulls, each frame, towards the taught size, aspect and angle: they act where the picture says nothing.
-_SIZE_PULL = 0.0032
-_ASPECT_PULL = 0.0017
+_SIZE_PULL = 0.0034
+_ASPECT_PULL = 0.0018
 _ANGLE_PULL = 0.01
 _SMALLEST, _MOST_SQUASHED = 8, 5
 

@@ -22,13 +22,13 @@ _FEWEST_CELLS = 7
 _PIXELS_A_CELL = 7.0
 """A small object gets fewer cells, and so a window that is wider for its size."""
 _ELONGATION = 0.29
-_COLOUR_WEIGHT = 0.65
+_COLOUR_WEIGHT = 0.63
 """Of colour against the detector, when colour separates the object averagely well."""
 _COLOUR_POWER = 0.25
 _SURROUND = 0.81
 _CORE = 0.59
-_TAKEN_COLOUR = 0.58
-_TAKEN_EDGES = 0.31
+_TAKEN_COLOUR = 0.59
+_TAKEN_EDGES = 0.37
 """How much of a cell's colour probability, and of the rest of it, goes when it shows the room."""
 _FADE_CELLS = 15.0
 

@@ -17,17 +17,17 @@ _ASPECT_STEP = 0.065
 _ANGLE_STEP = 0.15
 """How far the patches are warped: logarithms, and radians."""
 _SCALE_GAIN = 1.1
-_ASPECT_GAIN = 0.21
+_ASPECT_GAIN = 0.22
 _ANGLE_GAIN = 0.9
-_SCALE_DAMPING = 0.067
+_SCALE_DAMPING = 0.08
 _ASPECT_DAMPING = 0.016
 _ANGLE_DAMPING = 0.05
-_ANCHOR = 0.55
+_ANCHOR = 0.57
 """The weight of the taught template, while it still matches. It keeps the pose from drifting."""
 _EDGE_RADIUS = 1.4
 _COLOUR_RADIUS = 0.94
 """In half-sizes. Colours count only on the object, since what is behind it changes."""
-_COLOUR_WEIGHT = 0.85
+_COLOUR_WEIGHT = 0.87
 _PROBABILITY_WEIGHT = 0.052
 _DETAIL = 1.5
 

@@ -28,27 +28,27 @@ from arbridge.vision.fused.scene import Scene
 from arbridge.vision.observation import Observation
 
 # Beliefs, in log-odds with nearness counted.
-_KEEP = 0.1
-_REGAIN = 0.45
-_HUNT_BELOW = 0.62
-_FOLLOW = -1.4
+_KEEP = 0.29
+_REGAIN = 0.39
+_HUNT_BELOW = 0.6
+_FOLLOW = -1.6
 """Above this a coasting object still moves to the best place near by."""
 _LEARN = 1.5
-_SWITCH = 2.7
-_MARGIN = 2.1
+_SWITCH = 2.9
+_MARGIN = 2.0
 """To leave a place that looks right for another, the other must reach `_SWITCH` and be this much better."""
-_OF_USUAL = 0.4
+_OF_USUAL = 0.41
 _ORDINARY = 6.0
 """An object that is usually believed more than ordinarily must be believed more to be found again."""
-_ABOVE_RIVAL = 0.36
+_ABOVE_RIVAL = 0.088
 _LONG_GONE = 1.2
 """How much more it takes after `_LONG_FRAMES`: each frame of searching is another chance to be fooled."""
-_AGREE = 1.2
+_AGREE = 1.3
 _CALM = 5.0
 _CALM_REACH = 7, 7
 """Above `_CALM`, a window that the detector will not learn from can be smaller."""
 
-_FADE = 0.51
+_FADE = 0.49
 _RIGID = 0.78
 _SAME_AS_TAUGHT = 0.8
 """The resemblances, to the recent template and to the taught one, at which an object counts as wholly rigid."""

@@ -19,7 +19,7 @@ _PATROL_CELLS = 2000
 _JUDGED = 3
 _PROMISING = -1.8
 """The belief above which other angles and sizes are tried."""
-_BY_CHANGE = 5.0
+_BY_CHANGE = 4.8
 _CHANGING_FRAMES = 40.0
 """What a change of size or angle costs a place, and the frames after which it costs half that."""
 _RIVAL_FADE = 0.16

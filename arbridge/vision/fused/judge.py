@@ -13,18 +13,18 @@ from arbridge.vision.fused.likeness import Likeness
 from arbridge.vision.fused.palette import affinity
 
 # What each cue adds to the log-odds. The detector finds the place, but the template is the better witness.
-_BY_SCORE = 3.0
+_BY_SCORE = 3.3
 _BY_RESEMBLANCE = 7.3
 _BY_USUAL_RESEMBLANCE = 2.1
-_BY_AFFINITY = 1.9
-_BY_DISTANCE = 1.9
-_EVEN = 5.4
+_BY_AFFINITY = 1.8
+_BY_DISTANCE = 2.1
+_EVEN = 5.51
 """The sum at which the odds are even."""
-_DISTINCT = 0.12
+_DISTINCT = 0.14
 _QUITE_DISTINCT = 0.21
 """Once the object's colour stands out this much more than anything else does, colour can stand in for the score."""
-_BY_COLOUR_ALONE = 0.97
-_BY_COLOUR_GONE = 3.0
+_BY_COLOUR_ALONE = 0.96
+_BY_COLOUR_GONE = 2.9
 _FAR = 2.3
 _FORGETTING = 17.0
 """Frames after which the last known place means half as much."""

@@ -26,10 +26,10 @@ _JIGGLES = (0.0, 0.0, 1.0, 0.0), (0.5, 0.5, 1.0, 0.0), (0.5, 0.0, 1.04, 0.1), (0
 """Cells right and down, scale and turn: the ways in which a taught picture is shown to the detector."""
 
 # Learning rates, each time that the part learns.
-_DETECTOR_RATE = 0.031
-_TEMPLATE_RATE = 0.052
+_DETECTOR_RATE = 0.028
+_TEMPLATE_RATE = 0.053
 _SHAPE_RATE = 0.2
-_COLOUR_RATE = 0.035
+_COLOUR_RATE = 0.036
 _AROUND_RATE = 0.08
 _HABIT_RATE = 0.022
 _FIRST_HABIT_FRAMES = 4.4

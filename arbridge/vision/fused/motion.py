@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from arbridge.vision.fused.pose import Pose
 
-_LEAD = 0.5
+_LEAD = 0.51
 _SPIN_LEAD = 0.8
 _GROWTH_LEAD = 0.6
 """How much of the last frame's movement is expected again."""

@@ -12,7 +12,7 @@ BINS = LEVELS * HUES * HUES
 SPREAD = 0.11
 """The share of a bin's count that goes to each neighbour, so that a slightly different shade is no stranger."""
 
-_GAMMA = 0.41
+_GAMMA = 0.39
 """The weight of what was taught against what was seen lately."""
 _BACKGROUND = 2.1
 """The prior odds against the object."""
