@@ -18,6 +18,10 @@ _MASK_SHRINK = 0.049
 """A mask that is too small may only be partly hidden."""
 _TEMPLATE_KNOWS = 0.8
 """How much less the mask counts while the object looks as it was taught."""
+_SPILL = 0.12
+_SPILL_GROW = 2.0
+_SPILL_SLACK = 0.1
+"""Past a share `_SPILL` of its margin in its own colours, a pose grows, up to `_SPILL_SLACK` over its taught size."""
 
 # Pulls, each frame, towards the taught size, aspect and angle: they act where the picture says nothing.
 _SIZE_PULL = 0.0034
@@ -37,6 +41,13 @@ def towards_mask(pose: Pose, mask: np.ndarray, taught: np.ndarray, separation: f
         for ratio in (across / rest[2], down / rest[3])
     )
     return pose.shifted(trust * _MASK_PULL * (x - rest[0]), trust * _MASK_PULL * (y - rest[1])).stretched(wider, higher)
+
+
+def over_spill(pose: Pose, taught: Pose, spill: float, as_taught: float) -> Pose:
+    """A pose that has shrunk, and has the object's own colours all round it, is on a part of the object: it grows."""
+    shrunk = min(max(math.log(taught.size / pose.size) + _SPILL_SLACK, 0), 1)
+    grow = 1 + _SPILL_GROW * shrunk * max(spill - _SPILL, 0) * (1 - as_taught**4)
+    return pose.stretched(grow, grow)
 
 
 def towards_taught(pose: Pose, taught: Pose, largest: float) -> Pose:

@@ -41,13 +41,15 @@ _OF_USUAL = 0.41
 _ORDINARY = 6.0
 """An object that is usually believed more than ordinarily must be believed more to be found again."""
 _ABOVE_RIVAL = 0.088
-_LONG_GONE = 1.2
+_LONG_GONE = 1.7
 """How much more it takes after `_LONG_FRAMES`: each frame of searching is another chance to be fooled."""
 _AGREE = 1.3
 _CALM = 5.0
 _CALM_REACH = 7, 7
 """Above `_CALM`, a window that the detector will not learn from can be smaller."""
 
+_CAUTION = 3.0
+"""The cues are not independent, so a belief overstates the odds. Confidence divides it by this."""
 _FADE = 0.49
 _RIGID = 0.78
 _SAME_AS_TAUGHT = 0.8
@@ -229,6 +231,8 @@ class FusedFollower:
             model.get_used_to(verdict, separation)
 
         pose = drift.towards_mask(pose, matte.values, anchor.shape, self._separation, as_taught)
+        if as_taught < 1:
+            pose = drift.over_spill(pose, anchor.pose, matte.spill(anchor.table), as_taught)
         self.pose = drift.towards_taught(pose, anchor.pose, self._frame_side)
         self._report()
 
@@ -245,7 +249,7 @@ class FusedFollower:
         pose = self.pose
         lost = self.missing > _COASTING_FRAMES
         state = Presence.LOST if lost else Presence.COASTING if self.missing else Presence.TRACKED
-        confidence = 0.0 if lost else 1 / (1 + math.exp(-self.belief))
+        confidence = 0.0 if lost else 1 / (1 + math.exp(-self.belief / _CAUTION))
         box, size = pose.box(self._roundness), self._eye.scene.size
         self.seen = Observation(state, box, confidence, size, self.pose.size * self._span, pose.angle)
         if not self.missing:

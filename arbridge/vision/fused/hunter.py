@@ -22,6 +22,7 @@ _PROMISING = -1.8
 _BY_CHANGE = 4.8
 _CHANGING_FRAMES = 40.0
 """What a change of size or angle costs a place, and the frames after which it costs half that."""
+_OWN_MARGIN = 1.5
 _RIVAL_FADE = 0.16
 
 
@@ -66,9 +67,11 @@ class Hunter:
         if self._patrols % 2 == 0:
             return self._as_taught(live)
         likeness = self._trusted(live) if doubting else live
-        sights = search.by_colour(self._eye, likeness, (1.0,), 2, live.pose)
+        margin = _OWN_MARGIN * max(self._model.anchor.pose.size / live.pose.size, 1) ** 0.5
+        own = live.pose.stretched(margin, margin)  # if the pose is too small, the rest of the object is no rival
+        sights = search.by_colour(self._eye, likeness, (1.0,), 2, own)
         sights += search.by_shape(self._eye, likeness, _PATROL_CELLS, self._patrols // 2, 2)
-        sights = [sight for sight in sights if search.clear_of(live.pose, sight.pose)]
+        sights = [sight for sight in sights if search.clear_of(own, sight.pose)]
         if not doubting:
             model, loudest = self._model, max((sight.colour for sight in sights), default=0.0)
             model.rival_colour = max(loudest, model.rival_colour + 0.2 * (loudest - model.rival_colour))

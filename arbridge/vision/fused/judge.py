@@ -23,7 +23,7 @@ _EVEN = 5.51
 _DISTINCT = 0.14
 _QUITE_DISTINCT = 0.21
 """Once the object's colour stands out this much more than anything else does, colour can stand in for the score."""
-_BY_COLOUR_ALONE = 0.96
+_BY_COLOUR_ALONE = 1.6
 _BY_COLOUR_GONE = 2.9
 _FAR = 2.3
 _FORGETTING = 17.0

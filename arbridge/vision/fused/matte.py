@@ -76,7 +76,7 @@ class Matte:
         by_taught = _BY_TAUGHT_SHAPE * (0.1 + 0.9 * rigidity**_RIGID_POWER)
         bias = -_BALANCE * (_BY_RECENT_SHAPE + by_taught + _BY_OVAL)
         to_small = self.pose.picture_from_patch(_EXTENT, _SIZE, eye.scene.small_scale)
-        room = cv2.warpAffine(eye.room, to_small, _SIZE, None, _INWARD, cv2.BORDER_CONSTANT, (1,))
+        self._room = room = cv2.warpAffine(eye.room, to_small, _SIZE, None, _INWARD, cv2.BORDER_CONSTANT, (1,))
         prior = cv2.addWeighted(cv2.blur(self.values, (5, 5)), _BY_RECENT_SHAPE, taught, by_taught, bias)
         prior = cv2.add(prior, cv2.addWeighted(_OVAL, _BY_OVAL, room, -_BY_ROOM, 0))
         odds = _smooth(look_up(table, self._bins), _BY_COLOUR, prior, self._patch, eye.gain / _EDGE, _SMOOTHING)
@@ -98,6 +98,11 @@ class Matte:
         chance = look_up(table, self._bins).ravel()
         inside = float(chance @ shape.ravel()) / (cv2.sumElems(shape)[0] + 1e-6)
         return inside - float(chance @ _OUTSIDE.ravel()) / cv2.sumElems(_OUTSIDE)[0]
+
+    def spill(self, table: np.ndarray) -> float:
+        """After `segment`: the share of the margin round the box that has the object's colours, and is not the room."""
+        chance = (look_up(table, self._bins) > 0.7) * (1 - self._room)
+        return float(chance.ravel() @ _OUTSIDE.ravel()) / cv2.sumElems(_OUTSIDE)[0]
 
     def upright(self) -> tuple[np.ndarray, Rect]:
         """As an observation's `matte` and `mask_rect`."""

@@ -37,7 +37,8 @@ _FIRST_HABIT_FRAMES = 4.4
 # The taught picture flatters the model that was made from it: later frames score about this share.
 _FIRST_SCORE = 0.75
 _FIRST_RESEMBLANCE = 0.65
-_FIRST_BELIEF = 5.0
+_FIRST_BELIEF = 9.0
+"""The usual belief in an object whose colours separate it wholly."""
 _FIRST_OVAL = 2.1
 _FIRST_RIVAL = 0.2
 
@@ -102,7 +103,12 @@ class Model:
             self.template, colours = self.fit.template(eye, table, matte.pose)
             self.shape, separation = matte.values, matte.separation(table, matte.values)
             self.habits = Habits(
-                0.0, 0.0, separation, _FIRST_RESEMBLANCE, affinity(colours, self.palette.own), _FIRST_BELIEF
+                0.0,
+                0.0,
+                separation,
+                _FIRST_RESEMBLANCE,
+                affinity(colours, self.palette.own),
+                _FIRST_BELIEF * separation,
             )
             likeness = self._keep(eye, matte.pose)
             sight = eye.look(likeness, matte.pose, (1, 1))[0]

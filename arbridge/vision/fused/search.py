@@ -64,7 +64,7 @@ def variations(eye: Eye, likeness: Likeness, pose: Pose, turn: int) -> list[Sigh
 
 
 def clear_of(avoid: Pose | None, pose: Pose) -> bool:
-    return avoid is None or overlap(avoid.box(), pose.box()) < 0.1
+    return avoid is None or overlap(avoid.box(), pose.box()) < 0.02
 
 
 def _tile(eye: Eye, pose: Pose, cells: float, turn: int | None) -> tuple[Pose, Reach]:

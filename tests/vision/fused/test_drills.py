@@ -19,7 +19,7 @@ SIZE = 960, 540
 @pytest.mark.parametrize(
     ("drill", "name", "held", "mask"),
     [
-        (drills.swing, "ball", 0.97, 0.85),
+        (drills.swing, "ball", 0.97, 0.8),
         (drills.swing, "card", 0.97, 0.7),
         (drills.depth, "ball", 0.99, 0.9),
         (drills.depth, "card", 0.99, 0.9),

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from arbridge import Tracker
-from arbridge.sources.video import Video
+from arbridge.sources import open_source
 from benchmarks.tracking import clips, scores
 from benchmarks.tracking.conditions import CONDITIONS
 
@@ -32,7 +32,7 @@ def test_masks_from_a_first_box(data):
 def test_a_ball_behind_a_sheet_is_not_reported_until_it_comes_out(data):
     notes = json.loads((data / "footage" / "footage.json").read_text("utf-8"))
     note = next(note for note in notes if note["file"] == "yellow-ball-occlusion.avi")
-    frames = [frame.pixels for frame in Video(data / "footage" / note["file"]).frames()]
+    frames = [frame.pixels for frame in open_source(str(data / "footage" / note["file"])).frames()]
     tracker = Tracker()
     tracker.add("ball", frames[note["box_frame"]], box=note["box"])
     seen = {at: tracker.update(frames[at])["ball"] for at in range(note["box_frame"] + 1, len(frames))}
