@@ -6,6 +6,7 @@ import math
 
 import numpy as np
 
+from arbridge.vision.boxes import covering_rect
 from arbridge.vision.fused.matte import spread_of
 from arbridge.vision.fused.pose import Pose
 
@@ -22,6 +23,8 @@ _SPILL = 0.12
 _SPILL_GROW = 2.0
 _SPILL_SLACK = 0.1
 """Past a share `_SPILL` of its margin in its own colours, a pose grows, up to `_SPILL_SLACK` over its taught size."""
+_IN_SIGHT = 0.9
+_HALF_OUT = 0.35
 
 # Pulls, each frame, towards the taught size, aspect and angle: they act where the picture says nothing.
 _SIZE_PULL = 0.0034
@@ -48,6 +51,14 @@ def over_spill(pose: Pose, taught: Pose, spill: float, as_taught: float) -> Pose
     shrunk = min(max(math.log(taught.size / pose.size) + _SPILL_SLACK, 0), 1)
     grow = 1 + _SPILL_GROW * shrunk * max(spill - _SPILL, 0) * (1 - as_taught**4)
     return pose.stretched(grow, grow)
+
+
+def within_sight(pose: Pose, before: Pose, frame_size: tuple[int, int]) -> Pose:
+    """`pose`, resized from `before` only as far as the frame shows enough of it to tell."""
+    box = pose.box()
+    _, _, width, height = covering_rect(box, frame_size)
+    blind = min(max((_IN_SIGHT - width * height / (box[2] * box[3])) / _HALF_OUT, 0), 1)
+    return pose.stretched((before.width / pose.width) ** blind, (before.height / pose.height) ** blind)
 
 
 def towards_taught(pose: Pose, taught: Pose, largest: float) -> Pose:

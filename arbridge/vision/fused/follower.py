@@ -41,8 +41,8 @@ _OF_USUAL = 0.41
 _ORDINARY = 6.0
 """An object that is usually believed more than ordinarily must be believed more to be found again."""
 _ABOVE_RIVAL = 0.088
-_LONG_GONE = 1.7
-"""How much more it takes after `_LONG_FRAMES`: each frame of searching is another chance to be fooled."""
+_LONG_GONE = 0.5
+"""The share of its usual belief that it takes after `_LONG_FRAMES`: each search is another chance to be fooled."""
 _AGREE = 1.3
 _CALM = 5.0
 _CALM_REACH = 7, 7
@@ -165,8 +165,9 @@ class FusedFollower:
         """The belief that it takes to be reported as tracked `distance` sizes from the expected place."""
         if not self.missing and distance < 1:
             return _KEEP
-        regain = _REGAIN + _LONG_GONE * _unit(self.missing / _LONG_FRAMES) ** 2
-        regain += _OF_USUAL * max(self.model.habits.belief - _ORDINARY, 0)
+        usual = self.model.habits.belief
+        regain = _REGAIN + _OF_USUAL * max(usual - _ORDINARY, 0)
+        regain += max(_LONG_GONE * max(usual, 4) - regain, 0) * _unit(self.missing / _LONG_FRAMES) ** 2
         return max(regain, self._hunter.rival + _ABOVE_RIVAL + nearness(max(distance, 0.7), self.missing))
 
     def _elsewhere(self, live: Likeness, here: Verdict, *, learn: bool, spare: bool) -> Verdict | None:
@@ -233,6 +234,8 @@ class FusedFollower:
         pose = drift.towards_mask(pose, matte.values, anchor.shape, self._separation, as_taught)
         if as_taught < 1:
             pose = drift.over_spill(pose, anchor.pose, matte.spill(anchor.table), as_taught)
+        if continuous:
+            pose = drift.within_sight(pose, self.pose, self._eye.scene.size)
         self.pose = drift.towards_taught(pose, anchor.pose, self._frame_side)
         self._report()
 

@@ -54,6 +54,15 @@ class Example(NamedTuple):
     """Colours to tell the object from, as a picture; by default those round it."""
 
 
+def _colours(matte: Matte, example: Example) -> tuple[np.ndarray, np.ndarray]:
+    """Histograms of the object and of what it must be told from. In a staged picture only the mask is the object."""
+    if example.room is None:
+        return matte.colours(_FIRST_OVAL), matte.colours_around()
+    return matte.colours(oval=0), 0.9 * colours_of(
+        colour_bins(example.room, example.gain)
+    ) + 0.1 * matte.colours_around()
+
+
 def _transplants(eye: Eye, example: Example) -> list[np.ndarray]:
     """Patches of the object before what lies on each side of it, so that its background is not learnt as part of it."""
     pose = example.pose
@@ -81,12 +90,8 @@ class Model:
                 yield example
 
         mattes = [Matte(eye, example.pose, shape_of(example.mask, example.pose)) for example in each()]
-        own = np.mean([matte.colours(_FIRST_OVAL) for matte in mattes], axis=0)
-        around = [
-            matte.colours_around() if room is None else colours_of(colour_bins(room, gain))
-            for matte, (_, gain, _, _, room) in zip(mattes, examples, strict=True)
-        ]
-        self.palette = Palette(own, np.mean(around, axis=0))
+        own, around = np.mean([_colours(*pair) for pair in zip(mattes, examples, strict=True)], axis=0)
+        self.palette = Palette(own, around)
         table, windows = self.palette.table, []
         for example in each():
             for dx, dy, scale, turn in _JIGGLES[: max(len(_JIGGLES) // len(examples), 2)]:
