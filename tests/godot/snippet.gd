@@ -3,6 +3,7 @@ extends RefCounted
 
 const Msgpack := preload("res://addons/arbridge/link/msgpack.gd")
 const State := preload("res://addons/arbridge/link/state.gd")
+const Stencil := preload("res://addons/arbridge/link/stencil.gd")
 const Video := preload("res://addons/arbridge/link/video.gd")
 const Zmtp := preload("res://addons/arbridge/link/zmtp.gd")
 

@@ -45,6 +45,22 @@ def test_the_reference_messages(alone):
         assert found == expected, name
 
 
+@pytest.mark.parametrize("padding", [0, 20])
+def test_a_stencil_reads_what_changed_and_fits_nothing_else(alone, padding):
+    first = {"a": 1, "kept": "x", "b": b"12", "last": 0.5} | {str(n): n for n in range(padding)}
+    same = msgpack.packb(first)
+    fitting = [{"a": 1, "b": "same"}, {"a": 70000, "b": [1, {"c": None}]}]
+    others = [msgpack.packb(first | change) for change in ({"kept": "y"}, {"last": 1.5}, {"new": 1})]
+    others += [same + b"\0", same.replace(b"\xa1a\x01", b"\xa1a\xc1"), *(same[:end] for end in range(len(same)))]
+    code = """
+        var stencil = Stencil.new()
+        stencil.cut(given[0].hex_decode(), ["a", "b", "absent"])
+        return given.slice(1).map(func(text): return stencil.changes(text.hex_decode()))
+    """
+    messages = [same, *others, *(msgpack.packb(first | change) for change in fitting)]
+    assert alone.run(code, [message.hex() for message in messages]) == [{}] * len(others) + fitting
+
+
 def test_every_kind_of_value_there_and_back(alone):
     edges = [sign * 2**bits + step for bits in (0, 5, 7, 8, 15, 16, 31, 32, 62) for sign in (1, -1) for step in (-1, 0)]
     texts = ["", "José 测试 🎾", *("x" * length for length in (31, 32, 255, 256, 70000))]

@@ -3,7 +3,7 @@ extends RefCounted
 
 signal opened
 signal closed
-## Only the newest of the states that arrived together.
+## Only the newest of the states that arrived together. It is good until the next one.
 signal state_arrived(state: State)
 
 const Address := preload("address.gd")
@@ -11,6 +11,7 @@ const Clock := preload("clock.gd")
 const Msgpack := preload("msgpack.gd")
 const Socket := preload("socket.gd")
 const State := preload("state.gd")
+const Stencil := preload("stencil.gd")
 
 const PROTOCOL: Array[int] = [1, 0]
 const MAX_COMMAND_BYTES := 64 * 1024
@@ -36,6 +37,9 @@ var address: Address
 var _socket: Socket
 var _codec := Msgpack.new()
 var _state_prefix := _codec.encode({"type": "state"}).slice(1)
+# The last state of this connection, if any, and the stencil cut from its message.
+var _state: State
+var _stencil := Stencil.new()
 var _hello := {"type": "hello", "protocol": PROTOCOL}
 var _hello_due := true
 var _run := 0
@@ -138,14 +142,36 @@ func _read(messages: Array[PackedByteArray], now: float) -> void:
 	for i in messages.size():
 		if i < newest and _is_state(messages[i]):
 			continue
-		var message: Variant = _codec.decode(messages[i])
-		if message is Dictionary:
-			_handle(message, now)
+		var changes := _stencil.changes(messages[i]) if _state else {}
+		if changes:
+			_state.refresh(changes)
+			_take_state(now)
 		else:
-			_drop(_codec.error if _codec.error else "a message is not a map")
+			_decode(messages[i], now)
 		# A signal's handler may have moved us to another server.
 		if socket != _socket:
 			return
+
+
+func _decode(bytes: PackedByteArray, now: float) -> void:
+	var message: Variant = _codec.decode(bytes)
+	if message is not Dictionary:
+		_drop(_codec.error if _codec.error else "a message is not a map")
+	elif connected and is_same(message.get("type"), "state"):
+		_state = State.new(message)
+		_stencil.cut(bytes, State.CHANGING)
+		_take_state(now)
+	else:
+		_handle(message, now)
+
+
+func _take_state(now: float) -> void:
+	if _state.error:
+		_drop(_state.error)
+		return
+	clock.observe(_state.sent, now)
+	_newest = _state.sequence
+	state_arrived.emit(_state)
 
 
 # The server puts the type first. A state that does not is merely decoded when it need not be.
@@ -156,14 +182,6 @@ func _is_state(bytes: PackedByteArray) -> bool:
 
 func _handle(message: Dictionary, now: float) -> void:
 	match message.get("type"):
-		"state" when connected:
-			var state := State.new(message)
-			if state.error:
-				_drop(state.error)
-				return
-			clock.observe(state.sent, now)
-			_newest = state.sequence
-			state_arrived.emit(state)
 		"pong":
 			if State.is_number(message.get("sent")) and State.is_number(message.get("echo")):
 				clock.observe(message.sent, now, message.echo)
@@ -211,6 +229,7 @@ func _drop(reason: String, pause := _RETRY) -> void:
 		_socket = null
 	_next_attempt = Clock.now() + pause
 	_next_ping = 0.0
+	_state = null
 	_newest = 0
 	_acknowledged = 0
 	_unanswered_since = INF

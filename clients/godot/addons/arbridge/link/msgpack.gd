@@ -22,12 +22,7 @@ func _init() -> void:
 
 ## The one value in [param bytes], or null with [member error] set.
 func decode(bytes: PackedByteArray) -> Variant:
-	error = ""
-	_bytes = bytes
-	_stream.data_array = bytes
-	_size = bytes.size()
-	_at = 0
-	_budget = MAX_VALUES
+	_begin(bytes)
 	var value: Variant = _read(0)
 	if _at < _size:
 		_fail("has bytes after its end")
@@ -40,6 +35,15 @@ func encode(value: Variant) -> PackedByteArray:
 	_stream.clear()
 	_write(value, 0)
 	return PackedByteArray() if error else _stream.data_array
+
+
+func _begin(bytes: PackedByteArray) -> void:
+	error = ""
+	_bytes = bytes
+	_stream.data_array = bytes
+	_size = bytes.size()
+	_at = 0
+	_budget = MAX_VALUES
 
 
 # The tags of a state, the commonest first. Short strings and floats are read in place, since calls are dear.

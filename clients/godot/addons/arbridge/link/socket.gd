@@ -8,6 +8,7 @@ const Zmtp := preload("zmtp.gd")
 # Seconds. TCP's own retries are far slower than starting again.
 const _CONNECT_TIMEOUT := 0.5
 const _HANDSHAKE_TIMEOUT := 3.0
+const _USUAL_BYTES := 2048
 const _MAX_UNSENT_BYTES := 4 * 1024 * 1024
 
 ## Whether the handshake is over.
@@ -42,27 +43,17 @@ func _init(address: Address) -> void:
 ## The messages that have arrived.
 func receive() -> Array[PackedByteArray]:
 	var messages: Array[PackedByteArray] = []
-	if _lookup != IP.RESOLVER_INVALID_ID:
-		_poll_lookup()
-	if closed or _lookup != IP.RESOLVER_INVALID_ID:
-		return messages
-	_tcp.poll()
-	var status := _tcp.get_status()
-	if status == StreamPeerTCP.STATUS_CONNECTED:
-		if not _reached:
-			_reached = true
-			_tcp.set_no_delay(true)
-			_deadline = Clock.now() + _HANDSHAKE_TIMEOUT
-		var waiting := 0 if _zmtp.backlogged else _tcp.get_available_bytes()
-		if waiting > 0 or _zmtp.backlogged:
-			messages = _zmtp.receive(_tcp.get_partial_data(waiting)[1] if waiting else PackedByteArray())
+	if not _reached:
+		_poll_connecting()
+	if _reached and not closed:
+		var bytes := PackedByteArray() if _zmtp.backlogged else _read()
+		if bytes or _zmtp.backlogged:
+			messages = _zmtp.receive(bytes)
 			open = _zmtp.stage == Zmtp.Stage.OPEN
 			_deadline = Clock.now() + _HANDSHAKE_TIMEOUT
 			if _zmtp.error:
 				refused = _zmtp.refused
 				close(_zmtp.error)
-	elif status != StreamPeerTCP.STATUS_CONNECTING:
-		close()
 	if not open and not closed and Clock.now() > _deadline:
 		close("it does not answer" if _reached else "")
 	return messages
@@ -91,6 +82,33 @@ func close(reason := "") -> void:
 	open = false
 	_tcp.disconnect_from_host()
 	_end_lookup()
+
+
+# Usually one system call, which also tells of a closed connection. Polling first would take four more.
+func _read() -> PackedByteArray:
+	var result := _tcp.get_partial_data(_USUAL_BYTES)
+	var bytes: PackedByteArray = result[1]
+	if result[0] != OK:
+		close()
+	elif bytes.size() == _USUAL_BYTES:
+		var waiting := _tcp.get_available_bytes()
+		if waiting > 0:
+			bytes.append_array(_tcp.get_partial_data(waiting)[1])
+	return bytes
+
+
+func _poll_connecting() -> void:
+	if _lookup != IP.RESOLVER_INVALID_ID:
+		_poll_lookup()
+	if closed or _lookup != IP.RESOLVER_INVALID_ID:
+		return
+	_tcp.poll()
+	if _tcp.get_status() == StreamPeerTCP.STATUS_CONNECTED:
+		_reached = true
+		_tcp.set_no_delay(true)
+		_deadline = Clock.now() + _HANDSHAKE_TIMEOUT
+	elif _tcp.get_status() != StreamPeerTCP.STATUS_CONNECTING:
+		close()
 
 
 func _poll_lookup() -> void:

@@ -5,6 +5,11 @@ const MAX_OBJECTS := 32
 const MAX_PICTURE_SIDE := 8192
 ## Floats in a record. A later minor version may add more.
 const RECORD_LENGTH := 34
+## The keys that [method refresh] reads. The others seldom change.
+const CHANGING: PackedStringArray = ["sequence", "time", "sent", "records", "outlines", "masks", "video", "teaching"]
+
+const _NO_HEAD := "a state lacks its run, sequence, time or lens"
+const _BAD_OBJECTS := "a state's objects are malformed"
 
 ## What is wrong with the message; empty if nothing is.
 var error := ""
@@ -32,9 +37,20 @@ var video := {}
 
 func _init(message: Dictionary) -> void:
 	if not _read_head(message):
-		error = "a state lacks its run, sequence, time or lens"
+		error = _NO_HEAD
+	elif not _read_names(message.get("names")):
+		error = _BAD_OBJECTS
+	else:
+		refresh(message)
+
+
+## Becomes a state that differs from this one only in the values of [constant CHANGING].
+func refresh(message: Dictionary) -> void:
+	video = message.video if message.get("video") is Dictionary else {}
+	if not _read_times(message):
+		error = _NO_HEAD
 	elif not _read_objects(message):
-		error = "a state's objects are malformed"
+		error = _BAD_OBJECTS
 	elif message.has("teaching") and not _read_teaching(message.teaching):
 		error = "a state's teaching is malformed"
 
@@ -54,31 +70,46 @@ static func are_numbers(values: Variant, count: int) -> bool:
 
 
 func _read_head(message: Dictionary) -> bool:
-	var numbers := [message.get("run"), message.get("sequence"), message.get("time"), message.get("sent")]
-	if not are_numbers(numbers, 4) or not are_numbers(message.get("lens"), 6):
+	if not is_number(message.get("run")) or not are_numbers(message.get("lens"), 6):
 		return false
-	run = numbers[0]
-	sequence = numbers[1]
-	time = numbers[2]
-	sent = numbers[3]
+	run = message.run
 	lens = message.lens
 	mirrored = is_same(message.get("mirrored"), true)
 	frozen = is_same(message.get("frozen"), true)
 	source = str(message.get("source", "ok"))
-	if message.get("video") is Dictionary:
-		video = message.video
+	masks_packed = str(message.get("packing")) == "zlib"
 	return min(lens[0], lens[1], lens[2], lens[3]) >= 1 and maxf(lens[0], lens[1]) <= MAX_PICTURE_SIDE
 
 
-func _read_objects(message: Dictionary) -> bool:
-	if not (message.get("names") is Array and message.get("records") is PackedByteArray):
+func _read_names(given: Variant) -> bool:
+	if not (given is Array and given.size() <= MAX_OBJECTS):
 		return false
-	names = message.names
+	names = given
+	for i in names.size():
+		if not (names[i] is String and names.find(names[i]) == i):
+			return false
+	return true
+
+
+func _read_times(message: Dictionary) -> bool:
+	var numbers := [message.get("sequence"), message.get("time"), message.get("sent")]
+	if not are_numbers(numbers, 3):
+		return false
+	sequence = numbers[0]
+	time = numbers[1]
+	sent = numbers[2]
+	return true
+
+
+func _read_objects(message: Dictionary) -> bool:
+	if message.get("records") is not PackedByteArray:
+		return false
+	records.clear()
 	var count := names.size()
 	if count == 0:
 		return true
 	var bytes: PackedByteArray = message.records
-	if count > MAX_OBJECTS or bytes.size() % (4 * count) or bytes.size() < 4 * RECORD_LENGTH * count:
+	if bytes.size() % (4 * count) or bytes.size() < 4 * RECORD_LENGTH * count:
 		return false
 	@warning_ignore("integer_division")
 	var stride := bytes.size() / count
@@ -88,7 +119,7 @@ func _read_objects(message: Dictionary) -> bool:
 		for value in record:
 			total += value * value
 		# NaN fails this too.
-		if not (total < 1e24 and names[i] is String and names.find(names[i]) == i):
+		if not total < 1e24:
 			return false
 		records.append(record)
 	if message.has("outlines"):
@@ -99,7 +130,6 @@ func _read_objects(message: Dictionary) -> bool:
 		if not _are_blocks(message.masks):
 			return false
 		masks = message.masks
-		masks_packed = str(message.get("packing")) == "zlib"
 	return true
 
 
