@@ -57,6 +57,8 @@ _SAME_AS_TAUGHT = 0.8
 _COASTING_FRAMES = 10
 _LONG_FRAMES = 90
 _PATROL_FRAMES, _DOUBTING_PATROL_FRAMES = 10, 3
+_THRONG = 3
+"""With so many others in sight, an object learns half as often."""
 _CHECK_FRAMES = 4
 _MOST_DOUBTS = 20
 """Checks after which a new look is trusted, since nothing better has turned up."""
@@ -100,6 +102,7 @@ class FusedFollower:
         """Follow the object into `scene`. With `spare` time, also do the upkeep that need not happen every frame."""
         model = self.model
         model.age += 1
+        model.period = 2 if len(company.settled) + len(company.waiting) < _THRONG else 4
         self._spare_frames += spare
         near = grown(self.pose.box(), 1.3)
         crowded = any(overlap(other.box, near) for other in (*company.settled, *company.waiting))

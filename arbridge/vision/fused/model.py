@@ -81,6 +81,8 @@ class Model:
         A likeness for each example, kept for good.
     trusted
         A recent likeness that an earlier one vouched for.
+    period
+        Frames between the lessons of the detector, and between those of the palette.
     """
 
     def __init__(self, eye: Eye, examples: Sequence[Example]) -> None:
@@ -101,7 +103,7 @@ class Model:
             windows += [(eye.describe(table, example.pose, patch), _NEAR) for patch in patches]
         self.detector = Detector(eye.columns + 2, eye.rows + 2, windows)
         self.fit = Fit(eye, examples[0].pose)
-        self.rival_colour = _FIRST_RIVAL
+        self.rival_colour, self.period = _FIRST_RIVAL, 2
         self.age = self._frames_followed = 0
         self.taught = []
         for _, matte in zip(each(), mattes, strict=True):
@@ -124,8 +126,8 @@ class Model:
 
     @property
     def detector_learns(self) -> bool:
-        """The detector and the palette learn on alternate frames, which evens out the cost."""
-        return self.age % 2 == 0
+        """The detector and the palette learn on different frames, which evens out the cost."""
+        return self.age % self.period == 0
 
     def likeness(self, pose: Pose, rings: np.ndarray | None = None) -> Likeness:
         """The model as it is, valid until it next learns."""
@@ -149,7 +151,7 @@ class Model:
             right, down = verdict.sight.window.shift_to(pose)
             place = REACH[0] + right * eye.columns, REACH[1] + down * eye.rows
             self.detector.learn(verdict.sight.cells, place, _DETECTOR_RATE, self.age)
-        else:
+        elif self.age % self.period == 1:
             self.palette.learn(matte.colours(), _COLOUR_RATE, matte.colours_around(), _AROUND_RATE)
             if spare:
                 self.detector.rehearse()
