@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from arbridge.state import Presence
-from arbridge.vision.boxes import grown, overlap
+from arbridge.vision.boxes import grown
 from arbridge.vision.fused import drift
 from arbridge.vision.fused.backdrop import Backdrop
+from arbridge.vision.fused.company import Company
 from arbridge.vision.fused.continuity import Continuity
 from arbridge.vision.fused.eye import Eye
 from arbridge.vision.fused.fit import refine, resemblance
@@ -64,13 +63,6 @@ _MOST_DOUBTS = 20
 """Checks after which a new look is trusted, since nothing better has turned up."""
 
 
-class Company(NamedTuple):
-    """The other tracked objects: those already found in this frame, and the rest as they were in the last."""
-
-    settled: Sequence[Observation] = ()
-    waiting: Sequence[Observation] = ()
-
-
 class FusedFollower:
     """Decides, each frame, where the object is, whether it is there at all, and whether to learn from it."""
 
@@ -102,10 +94,9 @@ class FusedFollower:
         """Follow the object into `scene`. With `spare` time, also do the upkeep that need not happen every frame."""
         model = self.model
         model.age += 1
-        model.period = 2 if len(company.settled) + len(company.waiting) < _THRONG else 4
+        model.period = 2 if len(company) < _THRONG else 4
         self._spare_frames += spare
-        near = grown(self.pose.box(), 1.3)
-        crowded = any(overlap(other.box, near) for other in (*company.settled, *company.waiting))
+        crowded = company.touches(grown(self.pose.box(), 1.3))
         guess = self._open(scene, company, crowded)
         learn = learn and not crowded
         live = model.likeness(guess)
@@ -140,13 +131,8 @@ class FusedFollower:
         # It may be the room that has changed its colour, and not the lamp.
         gain = self._taught_gain if self.missing > _LONG_FRAMES and self.missing % 4 == 3 else self._light.gain
         self._eye.open(scene, gain, self._backdrop.compare(scene, self._light.gain))
-        if company.settled or company.waiting:
-            claims = np.zeros_like(self._eye.room)
-            _claim(scene, claims, company.waiting)
-            if not self.missing:
-                scene.part_of(claims, guess.box())[:] = 0  # they may have moved on since
-            _claim(scene, claims, company.settled)
-            self._eye.taken = np.maximum(self._eye.room, claims)
+        if company:
+            self._eye.taken = company.taken(self._eye.room, None if self.missing else guess.box())
         return guess
 
     def _look(self, likeness: Likeness, pose: Pose, fade: float) -> Verdict:
@@ -260,13 +246,6 @@ class FusedFollower:
         self.seen = Observation(state, box, confidence, size, self.pose.size * self._span, pose.angle)
         if not self.missing:
             self.seen.matte, self.seen.mask_rect = self.matte.upright()
-
-
-def _claim(scene: Scene, claims: np.ndarray, others: Sequence[Observation]) -> None:
-    for other in others:
-        part = scene.part_of(claims, other.mask_rect)
-        if part.size and other.matte.size:
-            part[cv2.resize(other.matte, part.shape[::-1]) > 64] = 4
 
 
 def _unit(value: float) -> float:

@@ -7,7 +7,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from arbridge.state import Box, Presence
-from arbridge.vision.fused.follower import Company, FusedFollower
+from arbridge.vision.fused.company import Company
+from arbridge.vision.fused.follower import FusedFollower
 from arbridge.vision.fused.light import Light
 from arbridge.vision.fused.model import Example
 from arbridge.vision.fused.palette import affinity
@@ -15,7 +16,6 @@ from arbridge.vision.fused.pose import Pose
 from arbridge.vision.fused.scene import Scene
 from arbridge.vision.fused.stage import stage
 from arbridge.vision.method import Method
-from arbridge.vision.observation import Observation
 from arbridge.vision.view import View
 
 _MOST_VIEWS = 8
@@ -50,19 +50,18 @@ class FusedMethod(Method[FusedFollower]):
         order = sorted(present, key=lambda follower: (follower.missing, -follower.belief))  # the surest claims first
         if lost:
             order.append(lost.pop(self._turn % len(lost)))
-        for at, follower in enumerate(order):
-            company = Company(_tracked(order[:at]), _tracked(order[at + 1 :]))
+        company = Company(scene, (follower.seen for follower in order))
+        for follower in order:
+            company.call(follower.seen)
             follower.update(scene, company, learn=learn, spare=follower is spare)
+            if follower is not order[-1]:
+                company.settle(follower.seen)
         for follower in lost:
             follower.seen.frame_size = scene.size
         held = [follower for follower in followers.values() if not follower.missing]
         if len(held) > 1:
             one, step = divmod(self._turn, len(held) - 1)
             _untangle(held[one % len(held)], held[(one + step + 1) % len(held)])
-
-
-def _tracked(followers: Sequence[FusedFollower]) -> list[Observation]:
-    return [follower.seen for follower in followers if not follower.missing]
 
 
 def _untangle(one: FusedFollower, other: FusedFollower) -> None:
