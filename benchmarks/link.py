@@ -66,6 +66,27 @@ def reader(port: int, video: str) -> Iterator[tuple[psutil.Process, Connection]]
         child.join()
 
 
+def _spin() -> None:
+    psutil.Process().nice(psutil.IDLE_PRIORITY_CLASS if psutil.WINDOWS else 19)
+    while True:
+        pass
+
+
+@contextmanager
+def cores_awake() -> Iterator[None]:
+    """Keep every core from sleeping, as a running game does, with work that yields to anything else."""
+    spinners = [multiprocessing.get_context("spawn").Process(target=_spin) for _ in range(os.cpu_count() or 1)]
+    for spinner in spinners:
+        spinner.start()
+    try:
+        time.sleep(2)
+        yield
+    finally:
+        for spinner in spinners:
+            spinner.kill()
+            spinner.join()
+
+
 def run(
     picture: np.ndarray, *, objects: int = 1, video: str = "none", healthy: int = 1, faulty: int = 0, states: int = 200
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -98,7 +119,8 @@ def run(
 def local(write: bool) -> None:
     picture = Demo().picture(0)
     cases = {
-        "1 object": {"states": 500},
+        "1 object": {"states": 300},
+        "1 object, the cores kept awake as by a game": {"states": 300, "awake": True},
         "8 objects": {"objects": 8},
         "1 object, 720p through shared memory": {"video": "ring"},
         "1 object, 720p as JPEG": {"video": "jpeg"},
@@ -106,7 +128,8 @@ def local(write: bool) -> None:
     }
     rows = []
     for name, options in cases.items():
-        delays, costs = run(picture, **options)
+        with cores_awake() if options.pop("awake", False) else ExitStack():
+            delays, costs = run(picture, **options)
         rows.append([name, *(f"{ms:.2f}" for ms in (*np.percentile(delays, (50, 99)), np.median(costs)))])
     header = ["Masks and outlines on", "Median delay, ms", "99th percentile, ms", "On the tracking thread, ms"]
     publish("link", table(header, rows), write=write)

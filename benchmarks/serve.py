@@ -97,6 +97,8 @@ def main() -> None:
         box = demo.truth(0)["ball"].box
         serve: list[object] = ["--source", clip, *box_option("ball", box), "--loop"]
         decoding_rate, decoding = decode_alone(clip)
+        threaded_update, threaded_rate = nano(clip, box, options.data)
+        cv2.setNumThreads(1)
         update, nano_rate = nano(clip, box, options.data)
 
         runs = {
@@ -115,7 +117,10 @@ def main() -> None:
             )
             for name, (age, core, rss) in runs.items()
         ]
-        rows.append(("TrackerNano's `update` alone", f"{update * 1e3:.2f} ms", "1", "", ""))
+        rows.append(("TrackerNano's `update` alone, on one thread", f"{update * 1e3:.2f} ms", "1", "", ""))
+        rows.append(
+            ("the same on every core", f"{threaded_update * 1e3:.2f} ms", f"{threaded_update / update:.2f}", "", "")
+        )
         publish("serve", table(header, rows), write=options.write)
 
         def track(*more: object) -> str:
@@ -126,7 +131,8 @@ def main() -> None:
             ("`track`", track()),
             ("`track --masks --video`", track("--masks", scratch, "--video", Path(scratch, "out.mp4"))),
             ("OpenCV, decoding alone", f"{decoding_rate:.0f}"),
-            ("OpenCV, decoding and TrackerNano", f"{nano_rate:.0f}"),
+            ("OpenCV, decoding and TrackerNano, on one thread", f"{nano_rate:.0f}"),
+            ("the same on every core", f"{threaded_rate:.0f}"),
         ]
         publish("track", table(("", "frames a second"), rates), write=options.write)
 
