@@ -1,7 +1,12 @@
 """What `Tracker` takes and refuses, whatever the method."""
 
+import sys
+import threading
+import time
+
 import cv2
 import numpy as np
+import psutil
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -141,3 +146,23 @@ def test_any_box_in_any_pictures_gives_sound_observations(size, corner, extent, 
         assert min(seen.box[2:]) > 0
         assert 0 <= seen.confidence <= 1
         assert seen.full_mask().shape == size[::-1]
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="psutil does not give macOS threads their native ids")
+def test_teaching_and_tracking_leave_no_thread_spinning():
+    frame = cv2.resize(shot(), None, fx=3, fy=3)
+    tracker, process = Tracker(), psutil.Process()
+    threads = cv2.getNumThreads()
+
+    def others():
+        time.sleep(0.4)
+        return sum(t.user_time + t.system_time for t in process.threads() if t.id != threading.get_native_id())
+
+    cv2.setNumThreads(1)
+    try:
+        before = others()
+        tracker.add("ball", frame, box=np.multiply(BOX, 3))
+        assert [tracker.update(frame)["ball"].state for _ in range(20)] == ["tracked"] * 20
+        assert others() - before < 0.05
+    finally:
+        cv2.setNumThreads(threads)

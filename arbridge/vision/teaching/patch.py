@@ -22,6 +22,8 @@ _GRID = 12
 _NEARBY = 0.32
 """How far a pixel's colour counts as evidence, as a share of the patch."""
 _EDGE_FALL = 1.35
+_UNTHREADED = 200_000
+"""Multiplications that OpenBLAS still does on the calling thread."""
 
 
 class Patch:
@@ -81,7 +83,13 @@ class Patch:
 
     def _density(self, weights: np.ndarray) -> np.ndarray:
         counts = np.bincount(self._cells.ravel(), weights.ravel(), _GRID**2 * _PALETTE).astype(np.float32)
-        return self._near @ counts.reshape(-1, _PALETTE) @ self._alike
+        return _product(_product(self._near, counts.reshape(-1, _PALETTE)), self._alike)
+
+
+def _product(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """``left @ right``, a few rows at a time. A bigger product wakes BLAS's threads, which spin long after."""
+    rows = _UNTHREADED // right.size
+    return np.concatenate([left[at : at + rows] @ right for at in range(0, len(left), rows)])
 
 
 def _positions(start: float, length: int, count: int, extent: float) -> np.ndarray:
@@ -112,7 +120,7 @@ def _quantise(features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A palette fitted by a few rounds of k-means, and each pixel's entry. OpenCV's k-means is not repeatable."""
 
     def nearest(points: np.ndarray) -> np.ndarray:
-        scores = points @ palette.T
+        scores = _product(points, palette.T)
         scores -= (palette**2).sum(axis=1) / 2
         return scores.argmax(axis=1)
 
