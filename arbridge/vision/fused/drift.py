@@ -7,7 +7,8 @@ import math
 import numpy as np
 
 from arbridge.vision.boxes import covering_rect
-from arbridge.vision.fused.matte import spread_of
+from arbridge.vision.fused.likeness import Likeness
+from arbridge.vision.fused.matte import Matte, spread_of
 from arbridge.vision.fused.pose import Pose
 
 _CLEAR = 0.3
@@ -46,10 +47,12 @@ def towards_mask(pose: Pose, mask: np.ndarray, taught: np.ndarray, separation: f
     return pose.shifted(trust * _MASK_PULL * (x - rest[0]), trust * _MASK_PULL * (y - rest[1])).stretched(wider, higher)
 
 
-def over_spill(pose: Pose, taught: Pose, spill: float, as_taught: float) -> Pose:
+def over_spill(pose: Pose, taught: Likeness, matte: Matte, as_taught: float) -> Pose:
     """A pose that has shrunk, and has the object's own colours all round it, is on a part of the object: it grows."""
-    shrunk = min(max(math.log(taught.size / pose.size) + _SPILL_SLACK, 0), 1)
-    grow = 1 + _SPILL_GROW * shrunk * max(spill - _SPILL, 0) * (1 - as_taught**4)
+    shrunk = min(max(math.log(taught.pose.size / pose.size) + _SPILL_SLACK, 0), 1)
+    if not shrunk:
+        return pose
+    grow = 1 + _SPILL_GROW * shrunk * max(matte.spill(taught.table) - _SPILL, 0) * (1 - as_taught**4)
     return pose.stretched(grow, grow)
 
 

@@ -222,7 +222,7 @@ class FusedFollower:
 
         pose = drift.towards_mask(pose, matte.values, anchor.shape, self._separation, as_taught)
         if as_taught < 1:
-            pose = drift.over_spill(pose, anchor.pose, matte.spill(anchor.table), as_taught)
+            pose = drift.over_spill(pose, anchor, matte, as_taught)
         if continuous:
             pose = drift.within_sight(pose, self.pose, self._eye.scene.size)
         self.pose = drift.towards_taught(pose, anchor.pose, self._frame_side)

@@ -24,6 +24,8 @@ _ACROSS = abs(np.arange(SIDE, dtype=np.float32) + 0.5 - SIDE / 2) / SPAN * 2
 _RADIUS = (_ACROSS**3 + _ACROSS[:, None] ** 3) ** (1 / 3)
 _OVAL = 1 / (1 + (_RADIUS / 0.85) ** 8)
 _OUTSIDE = (np.maximum(_ACROSS, _ACROSS[:, None]) > 1.08).astype(np.float32)
+_OUTSIDE_AREA = float(_OUTSIDE.sum())
+_NEIGHBOURS = np.ones((3, 3), np.uint8)
 _INWARD = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
 _UPRIGHT_SIDE = 80
 
@@ -83,9 +85,9 @@ class Matte:
         values = cv2.blur(odds, (3, 3))
         for other in others:
             if overlap(other.mask_rect, grown(self.pose.box(), 2)):
-                values[cv2.dilate(self._take_in(other), np.ones((3, 3), np.uint8)) > 100] = 0
+                values[cv2.dilate(self._take_in(other), _NEIGHBOURS) > 100] = 0
         blob = biggest_blob(values, seed=0.6, grow=0.4)
-        self.values = values * (cv2.dilate(blob, np.ones((3, 3), np.uint8)) > 0)
+        self.values = cv2.copyTo(values, cv2.dilate(blob, _NEIGHBOURS))
 
     def colours(self, oval: float = 1.0) -> np.ndarray:
         return histogram(self._bins, self.values + np.float32(oval * _OVAL_COLOURS) * _OVAL)
@@ -97,12 +99,12 @@ class Matte:
         """Mean P(object | colour) within `shape`, less that outside the object's box."""
         chance = look_up(table, self._bins).ravel()
         inside = float(chance @ shape.ravel()) / (cv2.sumElems(shape)[0] + 1e-6)
-        return inside - float(chance @ _OUTSIDE.ravel()) / cv2.sumElems(_OUTSIDE)[0]
+        return inside - float(chance @ _OUTSIDE.ravel()) / _OUTSIDE_AREA
 
     def spill(self, table: np.ndarray) -> float:
         """After `segment`: the share of the margin round the box that has the object's colours, and is not the room."""
         chance = (look_up(table, self._bins) > 0.7) * (1 - self._room)
-        return float(chance.ravel() @ _OUTSIDE.ravel()) / cv2.sumElems(_OUTSIDE)[0]
+        return float(chance.ravel() @ _OUTSIDE.ravel()) / _OUTSIDE_AREA
 
     def upright(self) -> tuple[np.ndarray, Rect]:
         """As an observation's `matte` and `mask_rect`."""
