@@ -10,6 +10,7 @@ from arbridge.vision.boxes import covering_rect
 from arbridge.vision.fused.likeness import Likeness
 from arbridge.vision.fused.matte import Matte, spread_of
 from arbridge.vision.fused.pose import Pose
+from arbridge.vision.fused.unit import unit
 
 _CLEAR = 0.3
 _QUITE_CLEAR = 0.43
@@ -26,6 +27,7 @@ _SPILL_SLACK = 0.1
 """Past a share `_SPILL` of its margin in its own colours, a pose grows, up to `_SPILL_SLACK` over its taught size."""
 _IN_SIGHT = 0.9
 _HALF_OUT = 0.35
+"""Resizing slows once less than the first share of the box is in the frame, and stops at that much less."""
 
 # Pulls, each frame, towards the taught size, aspect and angle: they act where the picture says nothing.
 _SIZE_PULL = 0.0034
@@ -39,7 +41,7 @@ def towards_mask(pose: Pose, mask: np.ndarray, taught: np.ndarray, separation: f
     (x, y, across, down), rest = spread_of(mask), spread_of(taught)
     if min(across, down) < 0.05:
         return pose
-    trust = min(max((separation - _CLEAR) / _QUITE_CLEAR, 0), 1) * (1 - _TEMPLATE_KNOWS * as_taught**2)
+    trust = unit((separation - _CLEAR) / _QUITE_CLEAR) * (1 - _TEMPLATE_KNOWS * as_taught**2)
     wider, higher = (
         min(max(ratio, 0.6), 1.5) ** (trust * (_MASK_GROW if ratio > 1 else _MASK_SHRINK))
         for ratio in (across / rest[2], down / rest[3])
@@ -49,7 +51,7 @@ def towards_mask(pose: Pose, mask: np.ndarray, taught: np.ndarray, separation: f
 
 def over_spill(pose: Pose, taught: Likeness, matte: Matte, as_taught: float) -> Pose:
     """A pose that has shrunk, and has the object's own colours all round it, is on a part of the object: it grows."""
-    shrunk = min(max(math.log(taught.pose.size / pose.size) + _SPILL_SLACK, 0), 1)
+    shrunk = unit(math.log(taught.pose.size / pose.size) + _SPILL_SLACK)
     if not shrunk:
         return pose
     grow = 1 + _SPILL_GROW * shrunk * max(matte.spill(taught.table) - _SPILL, 0) * (1 - as_taught**4)
@@ -60,7 +62,7 @@ def within_sight(pose: Pose, before: Pose, frame_size: tuple[int, int]) -> Pose:
     """`pose`, resized from `before` only as far as the frame shows enough of it to tell."""
     box = pose.box()
     _, _, width, height = covering_rect(box, frame_size)
-    blind = min(max((_IN_SIGHT - width * height / (box[2] * box[3])) / _HALF_OUT, 0), 1)
+    blind = unit((_IN_SIGHT - width * height / (box[2] * box[3])) / _HALF_OUT)
     return pose.stretched((before.width / pose.width) ** blind, (before.height / pose.height) ** blind)
 
 

@@ -24,6 +24,7 @@ from arbridge.vision.fused.model import REACH, Example, Model
 from arbridge.vision.fused.motion import Motion
 from arbridge.vision.fused.pose import Pose
 from arbridge.vision.fused.scene import Scene
+from arbridge.vision.fused.unit import unit
 from arbridge.vision.observation import Observation
 
 # Beliefs, in log-odds with nearness counted.
@@ -156,7 +157,7 @@ class FusedFollower:
             return _KEEP
         usual = self.model.habits.belief
         regain = _REGAIN + _OF_USUAL * max(usual - _ORDINARY, 0)
-        regain += max(_LONG_GONE * max(usual, 4) - regain, 0) * _unit(self.missing / _LONG_FRAMES) ** 2
+        regain += max(_LONG_GONE * max(usual, 4) - regain, 0) * unit(self.missing / _LONG_FRAMES) ** 2
         return max(regain, self._hunter.rival + _ABOVE_RIVAL + nearness(max(distance, 0.7), self.missing))
 
     def _elsewhere(self, live: Likeness, here: Verdict, *, learn: bool, spare: bool) -> Verdict | None:
@@ -201,7 +202,7 @@ class FusedFollower:
     def _hold(self, verdict: Verdict, company: Company, *, continuous: bool) -> None:
         """Refine the pose at which `verdict` found the object, cut its mask, and report both."""
         model, anchor, pose = self.model, self.model.anchor, verdict.sight.pose
-        rigidity = _unit(verdict.resemblance / _RIGID)
+        rigidity = unit(verdict.resemblance / _RIGID)
         pose = refine(pose, verdict.template, model.template, anchor.template, rigidity)
         self._continuity.observe(model.fit.inside(verdict.template), continuous=continuous)
         if continuous:
@@ -213,7 +214,7 @@ class FusedFollower:
             self._light.assume(self._eye.gain)
 
         self.matte = matte = Matte(self._eye, pose, model.shape)
-        as_taught = _unit(resemblance(verdict.template, anchor.template) / _SAME_AS_TAUGHT)
+        as_taught = unit(resemblance(verdict.template, anchor.template) / _SAME_AS_TAUGHT)
         matte.segment(model.palette.table, anchor.shape, as_taught, company.settled)
         separation = matte.separation(model.palette.table, model.shape)
         self._separation += 0.2 * (separation - self._separation)
@@ -246,7 +247,3 @@ class FusedFollower:
         self.seen = Observation(state, box, confidence, size, self.pose.size * self._span, pose.angle)
         if not self.missing:
             self.seen.matte, self.seen.mask_rect = self.matte.upright()
-
-
-def _unit(value: float) -> float:
-    return min(max(value, 0.0), 1.0)

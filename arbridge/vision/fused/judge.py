@@ -11,6 +11,7 @@ from arbridge.vision.fused.eye import Eye, Sight
 from arbridge.vision.fused.fit import Fit, resemblance
 from arbridge.vision.fused.likeness import Likeness
 from arbridge.vision.fused.palette import affinity
+from arbridge.vision.fused.unit import unit
 
 # What each cue adds to the log-odds. The detector finds the place, but the template is the better witness.
 _BY_SCORE = 3.3
@@ -45,7 +46,7 @@ def judge(eye: Eye, fit: Fit, likeness: Likeness, sight: Sight, *, whole: bool =
     """Weigh up `sight`. `whole` makes all of the template, as refining the pose needs."""
     template, colours = fit.template(eye, likeness.table, sight.pose, 7 if whole else 1)
     alike, akin, habits = resemblance(template, likeness.template), affinity(colours, likeness.colours), likeness.habits
-    distinct = min(max((habits.colour - likeness.rival_colour - _DISTINCT) / _QUITE_DISTINCT, 0), 1)
+    distinct = unit((habits.colour - likeness.rival_colour - _DISTINCT) / _QUITE_DISTINCT)
     colour = _share(sight.colour, habits.colour)
     by_colour = distinct * colour
     belief = (
@@ -54,7 +55,7 @@ def judge(eye: Eye, fit: Fit, likeness: Likeness, sight: Sight, *, whole: bool =
         + _BY_USUAL_RESEMBLANCE * _share(alike, habits.resemblance)
         + _BY_AFFINITY * _share(akin, habits.affinity)
         + _BY_COLOUR_ALONE * by_colour**3
-        - _BY_COLOUR_GONE * distinct * min(max(1 - colour / 0.7, 0), 1)
+        - _BY_COLOUR_GONE * distinct * unit(1 - colour / 0.7)
     )
     return Verdict(belief - _EVEN, sight, likeness, template, alike, akin)
 

@@ -58,9 +58,8 @@ def _colours(matte: Matte, example: Example) -> tuple[np.ndarray, np.ndarray]:
     """Histograms of the object and of what it must be told from. In a staged picture only the mask is the object."""
     if example.room is None:
         return matte.colours(_FIRST_OVAL), matte.colours_around()
-    return matte.colours(oval=0), 0.9 * colours_of(
-        colour_bins(example.room, example.gain)
-    ) + 0.1 * matte.colours_around()
+    room = colours_of(colour_bins(example.room, example.gain))
+    return matte.colours(oval=0), 0.9 * room + 0.1 * matte.colours_around()
 
 
 def _transplants(eye: Eye, example: Example) -> list[np.ndarray]:
