@@ -41,7 +41,19 @@ class Axes(StrEnum):
 
     NONE = "none"
     ROLL = "roll"
+    DIRECTION = "direction"
+    """Where a stick points, but not its spin about itself."""
     ALL = "all"
+
+
+class Kind(StrEnum):
+    """What sort of thing an object is, which decides how its pose is found."""
+
+    SOFT = "soft"
+    """A hand, a soft toy, or anything else that is followed only in the picture."""
+    BALL = "ball"
+    STICK = "stick"
+    RIGID = "rigid"
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,6 +77,36 @@ class Mask:
 
     rect: Rect
     pixels: np.ndarray
+
+
+SECTORS = 12
+"""How many sides `Geometry.sides` tells apart."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Geometry:
+    """What is known of an object's shape, in metres and in its own frame: a point is at `position + rotation · point`.
+
+    It is refined as the object turns, which never moves the pose. Each refinement is a new instance.
+    """
+
+    kind: Kind
+    centre: Vector
+    """Of the box that holds the object."""
+    extents: Vector
+    """That box's sides, along its own axes."""
+    orientation: Quaternion
+    """Of that box: its y is the object's long axis, and its z the normal of the broadest face."""
+    tip: Vector
+    grip: Vector
+    pointing: Vector
+    """The unit direction of the pointing ray, which starts at `tip`."""
+    sides: int
+    """Bit i is set once the object has been seen from i × 30° round its y axis, from +z towards +x."""
+    hull: np.ndarray
+    """N × 3 float32 corners of a convex hull; 4 ≤ N ≤ 64."""
+    faces: np.ndarray
+    """M × 3 uint8 indices into `hull`, anticlockwise from outside."""
 
 
 @dataclass(slots=True)
@@ -98,6 +140,11 @@ class ObjectState:
     outline: np.ndarray | None = None
     """N × 2 float32 pixels."""
     mask: Mask | None = None
+    tilt: tuple[float, float] = (0.0, 0.0)
+    """How far the pointing ray has turned right and up from its rest direction, within the unit circle."""
+    size_guessed: bool = False
+    """Whether nobody gave the size, so that every length is off by one unknown factor."""
+    geometry: Geometry | None = None
 
 
 class SourceStatus(StrEnum):
