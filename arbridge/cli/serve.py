@@ -18,7 +18,7 @@ from arbridge.ipc.protocol import DEFAULT_PORT
 
 if TYPE_CHECKING:
     from arbridge.ipc.server import Server
-    from arbridge.pipeline.plan import Plan
+    from arbridge.pipeline.config import RunConfig
     from arbridge.sources import Source
     from arbridge.sources.demo import Demo
 
@@ -65,10 +65,10 @@ def serve(
     boxes, sizes = parse_boxes(box), parse_sizes(size)
 
     from arbridge.ipc.credentials import pairing_code
-    from arbridge.pipeline.desk import Desk
-    from arbridge.pipeline.plan import Plan
-    from arbridge.pipeline.process import settle, share_one_heap
-    from arbridge.pipeline.serving import Serving, open_server
+    from arbridge.pipeline.command_handler import CommandHandler
+    from arbridge.pipeline.config import RunConfig
+    from arbridge.pipeline.process import share_one_heap, tune_for_latency
+    from arbridge.pipeline.serve_loop import ServeLoop, open_server
     from arbridge.preview.display import why_no_window
     from arbridge.preview.window import Window
     from arbridge.store import archive
@@ -78,21 +78,21 @@ def serve(
     no_window = None if no_preview else why_no_window()
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         opened = stack.enter_context(_open(camera, source, demo, resolution, rate, exposure))
-        plan = Plan(boxes, sizes, method=method, fov=fov, mirror=mirror)
-        plan = _with_demo_objects(plan, cast("Demo", opened)) if demo else plan
-        pipeline = plan.pipeline(opened)
+        config = RunConfig(boxes, sizes, method=method, fov=fov, mirror=mirror)
+        config = _with_demo_objects(config, cast("Demo", opened)) if demo else config
+        pipeline = config.pipeline(opened)
         shipped = archive.read(objects) if objects else []
         # The demo and a recording must play the same whatever this machine has stored.
         store = None if no_memory or demo or opened.header else ObjectStore()
         if use and not store and not shipped:
             raise InputError("--use needs the store, which --demo, --no-memory and recordings leave closed")
-        desk = Desk(pipeline, store, shipped, sizes)
-        chosen = desk.choose(use or [stored.name for stored in shipped] or None, plan.boxes)
+        handler = CommandHandler(pipeline, store, shipped, sizes)
+        chosen = handler.choose(use or [stored.name for stored in shipped] or None, config.boxes)
         if new_code:
             pairing_code(renew=True)
-        server = stack.enter_context(open_server(desk, port=port, lan=lan, mirrored=pipeline.mirrored))
-        stack.callback(desk.errands.close)
-        serving = Serving(plan, pipeline, desk, server)
+        server = stack.enter_context(open_server(handler, port=port, lan=lan, mirrored=pipeline.mirrored))
+        stack.callback(handler.tasks.close)
+        serving = ServeLoop(config, pipeline, handler, server)
         stack.callback(serving.stop_recording)
         if record:
             serving.start_recording(record)
@@ -100,9 +100,9 @@ def serve(
         if no_window:
             say(f"No preview: {no_window}.")
         load_kernels(pipeline.method)
-        desk.start(chosen)
+        handler.start(chosen)
         window = None if no_preview or no_window else stack.enter_context(Window(serving, opened.name))
-        settle()
+        tune_for_latency()
         serving.start(stack.enter_context(opened.feed(loop=loop)))
         stack.callback(serving.stop)
         stack.enter_context(status_line(serving))
@@ -132,13 +132,13 @@ def _open(
     return open_source(camera=camera or 0, mode=CameraMode(parse_resolution(resolution), rate, exposure))
 
 
-def _with_demo_objects(plan: Plan, demo: Demo) -> Plan:
+def _with_demo_objects(config: RunConfig, demo: Demo) -> RunConfig:
     from arbridge.pipeline.mirror import mirrored_box
 
     truth = demo.truth(0.0)
-    boxes = {name: mirrored_box(each.box, demo.size[0]) if plan.mirror else each.box for name, each in truth.items()}
-    sizes = {name: each.size for name, each in truth.items() if name not in plan.boxes}
-    return replace(plan, boxes={**boxes, **plan.boxes}, sizes={**sizes, **plan.sizes})
+    boxes = {name: mirrored_box(each.box, demo.size[0]) if config.mirror else each.box for name, each in truth.items()}
+    sizes = {name: each.size for name, each in truth.items() if name not in config.boxes}
+    return replace(config, boxes={**boxes, **config.boxes}, sizes={**sizes, **config.sizes})
 
 
 def _announce(server: Server, source: Source) -> None:

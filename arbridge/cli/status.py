@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 from arbridge.cli.output import console, printable
 
 if TYPE_CHECKING:
-    from arbridge.pipeline.serving import Report, Serving
+    from arbridge.pipeline.serve_loop import Report, ServeLoop
 
 
-def status_line(serving: Serving) -> AbstractContextManager[object]:
+def status_line(serving: ServeLoop) -> AbstractContextManager[object]:
     """How `serve` is doing. It keeps itself up to date."""
     if not sys.stderr.isatty():
         return nullcontext()

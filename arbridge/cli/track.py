@@ -44,9 +44,9 @@ def track(
 
     from arbridge.files import replacing
     from arbridge.pipeline.batch import Writer, track_all
-    from arbridge.pipeline.lines import json_line
+    from arbridge.pipeline.config import RunConfig
+    from arbridge.pipeline.json_lines import json_line
     from arbridge.pipeline.masks import folder_name, writing_masks
-    from arbridge.pipeline.plan import Plan
     from arbridge.preview.video import writing_video
     from arbridge.sources import open_source
     from arbridge.sources.stream import Stream
@@ -59,10 +59,10 @@ def track(
         opened = stack.enter_context(open_source(source))
         if not names and not opened.header:
             raise InputError("there is nothing to track: give --box NAME=X,Y,W,H, or --use a stored object")
-        if strangers := [name for name in sizes if name not in names]:
-            raise InputError(f"--size names {strangers[0]!r}, which no --box or --use does")
-        plan = Plan(boxes, sizes, start, method, fov, mirror)
-        pipeline = plan.pipeline(opened)
+        if unknown := [name for name in sizes if name not in names]:
+            raise InputError(f"--size names {unknown[0]!r}, which no --box or --use does")
+        config = RunConfig(boxes, sizes, start, method, fov, mirror)
+        pipeline = config.pipeline(opened)
         _refuse_clashes(Path(source), out, video, [masks / folder_name(name) for name in names] if masks else [])
 
         # The stack unwinds in reverse, so every output is complete before the first takes an earlier one's place.
@@ -83,8 +83,8 @@ def track(
         # A live stream has no last frame: Ctrl-C is how it ends, and what was seen until then is kept.
         endings = [KeyboardInterrupt] if isinstance(opened, Stream) and not opened.length else []
         with announcing_compilation(), suppress(*endings):
-            plan.recall(pipeline, stored)
-            track_all(opened, plan, pipeline, [write], slow)
+            config.recall(pipeline, stored)
+            track_all(opened, config, pipeline, [write], slow)
         if not summary.frames:
             raise KeyboardInterrupt
     say(str(summary))

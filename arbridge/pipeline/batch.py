@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 
-from arbridge.pipeline.plan import Plan
+from arbridge.pipeline.config import RunConfig
 from arbridge.pipeline.step import Pipeline, Step
 from arbridge.sources import Frame, Source
 
@@ -17,15 +17,17 @@ _DEPTH = 3
 """Frames that a thread may be ahead or behind. More would only hold more memory."""
 
 
-def track_all(source: Source, plan: Plan, pipeline: Pipeline, quick: Sequence[Writer], slow: Sequence[Writer]) -> None:
-    """Give each step from `plan.start` on to every writer, in order. Each of the `slow` ones gets a thread."""
+def track_all(
+    source: Source, config: RunConfig, pipeline: Pipeline, quick: Sequence[Writer], slow: Sequence[Writer]
+) -> None:
+    """Give each step from `config.start` on to every writer, in order. Each of the `slow` ones gets a thread."""
     # A recording's objects are taught by its commands, so none of its frames can be skipped.
-    first = 0 if source.header and 0 <= plan.start < (source.length or 0) else plan.start
+    first = 0 if source.header and 0 <= config.start < (source.length or 0) else config.start
     with _ahead(source.frames(first)) as frames, _behind(slow) as write_later:
         for frame in frames:
-            plan.prepare(pipeline, frame)
+            config.prepare(pipeline, frame)
             step = pipeline.step(frame)
-            if frame.index >= plan.start:
+            if frame.index >= config.start:
                 write_later(step)
                 for write in quick:
                     write(step)

@@ -17,13 +17,13 @@ def share_one_heap() -> None:
         mallopt(_M_ARENA_MAX, 1)
 
 
-def settle() -> None:
+def tune_for_latency() -> None:
     """Call it once start-up is over."""
     gc.freeze()  # numba leaves so many objects that a full collection would outlast a frame
     sys.setswitchinterval(_SWITCH_SECONDS)
 
 
-def give_back_memory() -> None:
+def trim_heap() -> None:
     """After start-up or teaching, whose scratch space glibc would otherwise keep."""
     if trim := getattr(_libc, "malloc_trim", None):
         trim(0)

@@ -1,4 +1,4 @@
-"""Do again what a recording's entries say was done. `tape` writes them; here they are input like any other."""
+"""Do again what a recording's entries say was done. `command_log` writes them; here they are input like any other."""
 
 from __future__ import annotations
 
@@ -8,8 +8,8 @@ from io import BytesIO
 from arbridge.checks import as_name, as_number
 from arbridge.errors import InputError
 from arbridge.ipc.commands import Teach, parse_command
+from arbridge.pipeline.command_log import RECALL, SOURCE_LOST, Entry
 from arbridge.pipeline.step import Change, Pipeline
-from arbridge.pipeline.tape import BLIND, RECALL, Entry
 from arbridge.sources import Frame
 from arbridge.sources.images import decode_image
 from arbridge.store import archive
@@ -19,8 +19,8 @@ def replay(pipeline: Pipeline, frame: Frame, entry: object) -> None:
     """Apply one of `frame`'s entries, or raise `InputError`."""
     if not isinstance(entry, dict):
         raise InputError("a command must be a map")
-    if entry.get("command") == BLIND:
-        pipeline.step_blind()
+    if entry.get("command") == SOURCE_LOST:
+        pipeline.step_without_frame()
         return None
     if entry.get("command") == RECALL:
         stored = archive.decode(_bytes(entry, "object"), "a stored object")[0]

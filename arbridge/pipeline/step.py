@@ -17,7 +17,7 @@ from arbridge.ipc.commands import Configure, Forget, Freeze, Recentre, Teach
 from arbridge.lens import resized
 from arbridge.limits import MAX_MASK_SIDE
 from arbridge.pipeline import mirror
-from arbridge.pipeline.tape import Tape, recall_entry, teach_entry
+from arbridge.pipeline.command_log import CommandLog, recall_entry, teach_entry
 from arbridge.sources import Frame
 from arbridge.state import Lens, Mask, ObjectState, Snapshot
 from arbridge.vision.checks import as_box, as_point
@@ -30,7 +30,7 @@ Change = Forget | Recentre | Freeze | Configure
 
 
 @dataclass
-class Prop:
+class TrackedObject:
     """One object: how it is followed, measured and turned into input."""
 
     lesson: Lesson
@@ -64,8 +64,8 @@ class Pipeline:
 
     def __init__(self, method: str, lens: Lens, *, mirrored: bool = False) -> None:
         self.method, self.lens, self.mirrored = method, lens, mirrored
-        self.props: dict[str, Prop] = {}
-        self.tape: Tape | None = None
+        self.objects: dict[str, TrackedObject] = {}
+        self.command_log: CommandLog | None = None
         self._tracker = Tracker(method)
         self._settings = Settings()
         self._states: dict[str, ObjectState] = {}
@@ -74,46 +74,46 @@ class Pipeline:
     def step(self, frame: Frame) -> Step:
         """Follow every object into `frame`."""
         self._frame = frame
-        if all(prop.taught_at == frame.time for prop in self.props.values()):
-            seen = {name: prop.lesson.follower.seen for name, prop in self.props.items()}
+        if all(tracked.taught_at == frame.time for tracked in self.objects.values()):
+            seen = {name: tracked.lesson.follower.seen for name, tracked in self.objects.items()}
         else:
             seen = self._tracker.update(frame.pixels)
         return self._control(frame, seen)
 
-    def step_blind(self) -> Step:
+    def step_without_frame(self) -> Step:
         """A step for when the source has gone: every object is lost and every button released."""
-        if self.tape:
-            self.tape.note_blindness()
-        unseen = {name: prop.lesson.follower.seen.as_lost() for name, prop in self.props.items()}
+        if self.command_log:
+            self.command_log.note_source_lost()
+        unseen = {name: tracked.lesson.follower.seen.as_lost() for name, tracked in self.objects.items()}
         return self._control(replace(self._frame, captured=time.perf_counter()), unseen)
 
-    def as_seen(self, teach: Teach, frame: Frame) -> Teach:
+    def locate(self, teach: Teach, frame: Frame) -> Teach:
         """`teach`, whose place is in the picture that clients get, with that place checked and in `frame` itself."""
         box = teach.box and as_box(teach.box, frame.pixels)
         if place := teach.point or teach.ring:
             as_point(place[:2], frame.pixels)
         return mirror.mirrored_teach(replace(teach, box=box), frame.pixels.shape[1]) if self.mirrored else teach
 
-    def study(self, frame: Frame, teach: Teach) -> Prop:
+    def study(self, frame: Frame, teach: Teach) -> TrackedObject:
         """Learn the object that `teach` marks in `frame`. Nothing changes until it is adopted."""
         lesson = self._tracker.study(frame.pixels, box=teach.box, point=teach.point, ring=teach.ring)
-        prop = Prop(lesson, Measurer(lesson.views), Controller(teach.size), frame.time)
-        self._measure(prop, frame, lesson.follower.seen, self._lens_for(frame))  # this fixes its size and rest point
-        prop.entry = teach_entry(frame, teach) if self.tape else None
-        return prop
+        tracked = TrackedObject(lesson, Measurer(lesson.views), Controller(teach.size), frame.time)
+        self._measure(tracked, frame, lesson.follower.seen, self._lens_for(frame))  # this fixes its size and rest point
+        tracked.entry = teach_entry(frame, teach) if self.command_log else None
+        return tracked
 
-    def recall(self, views: Sequence[View], size: float | None) -> Prop:
+    def recall(self, views: Sequence[View], size: float | None) -> TrackedObject:
         """Like `study`, from stored views. The object is lost until a frame shows it."""
-        entry = recall_entry(views, size) if self.tape else None
-        return Prop(self._tracker.recall(views), Measurer(views), Controller(size), entry=entry)
+        entry = recall_entry(views, size) if self.command_log else None
+        return TrackedObject(self._tracker.recall(views), Measurer(views), Controller(size), entry=entry)
 
-    def adopt(self, name: str, prop: Prop) -> None:
-        """Follow `prop` from the next step on, in place of any other of that name."""
-        self._tracker.adopt(name, prop.lesson)
-        prop.controller.settings = self.props[name].controller.settings if name in self.props else self._settings
-        prop.predecessor = self._states.get(name)
-        self.props[name] = prop
-        self._note_prop(name, prop)
+    def adopt(self, name: str, tracked: TrackedObject) -> None:
+        """Follow `tracked` from the next step on, in place of any other of that name."""
+        self._tracker.adopt(name, tracked.lesson)
+        tracked.controller.settings = self.objects[name].controller.settings if name in self.objects else self._settings
+        tracked.predecessor = self._states.get(name)
+        self.objects[name] = tracked
+        self._note_object(name, tracked)
 
     def change(self, change: Change) -> None:
         """Carry out a command that takes no time. One that fails changes nothing."""
@@ -122,41 +122,41 @@ class Pipeline:
                 self._tracker.learning = not frozen
             case Forget(name):
                 self._tracker.remove(name)
-                del self.props[name]
+                del self.objects[name]
             case Recentre(name):
                 for controller in self._controllers(name):
                     controller.recentre()
             case Configure():
                 self._configure(change)
-        if self.tape:
-            self.tape.note(change)
+        if self.command_log:
+            self.command_log.note(change)
 
     def reset(self) -> None:
         """Be as if nothing had been taught or commanded."""
-        for name in list(self.props):
+        for name in list(self.objects):
             self.change(Forget(name))
         self.change(Freeze(False))
         self.change(Configure(settings=asdict(Settings())))
 
-    def record(self, tape: Tape) -> None:
-        """Note on `tape` how things stand, and from now on every change."""
-        self.tape = tape
-        tape.note(Freeze(not self._tracker.learning))
-        tape.note(Configure(settings=asdict(self._settings)))
-        for name, prop in self.props.items():
-            self._note_prop(name, prop)
-            tape.note(Configure(name, settings=asdict(prop.controller.settings)))
+    def record(self, command_log: CommandLog) -> None:
+        """Note on `command_log` how things stand, and from now on every change."""
+        self.command_log = command_log
+        command_log.note(Freeze(not self._tracker.learning))
+        command_log.note(Configure(settings=asdict(self._settings)))
+        for name, tracked in self.objects.items():
+            self._note_object(name, tracked)
+            command_log.note(Configure(name, settings=asdict(tracked.controller.settings)))
 
-    def _note_prop(self, name: str, prop: Prop) -> None:
-        if self.tape:
-            entry = prop.entry or recall_entry(prop.lesson.views, prop.controller.size)
-            self.tape.note_object(name, entry, prop.taught_at)
-        prop.entry = None
+    def _note_object(self, name: str, tracked: TrackedObject) -> None:
+        if self.command_log:
+            entry = tracked.entry or recall_entry(tracked.lesson.views, tracked.controller.size)
+            self.command_log.note_object(name, entry, tracked.taught_at)
+        tracked.entry = None
 
     def _controllers(self, name: str | None) -> list[Controller]:
-        if name is not None and name not in self.props:
+        if name is not None and name not in self.objects:
             raise InputError(f"there is no object named {name!r}")
-        return [prop.controller for each, prop in self.props.items() if name in (None, each)]
+        return [tracked.controller for each, tracked in self.objects.items() if name in (None, each)]
 
     def _configure(self, change: Configure) -> None:
         controllers = self._controllers(change.name)
@@ -174,16 +174,16 @@ class Pipeline:
             self.lens if (width, height) == (self.lens.width, self.lens.height) else resized(self.lens, width, height)
         )
 
-    def _measure(self, prop: Prop, frame: Frame, seen: Observation, lens: Lens) -> ObjectState:
-        state = prop.controller.update(seen, lens, frame.time, prop.measurer.measure(frame.pixels, seen, lens))
-        if before := prop.predecessor:  # to a game it is the same controller, found again: its counters never fall
+    def _measure(self, tracked: TrackedObject, frame: Frame, seen: Observation, lens: Lens) -> ObjectState:
+        state = tracked.controller.update(seen, lens, frame.time, tracked.measurer.measure(frame.pixels, seen, lens))
+        if before := tracked.predecessor:  # to a game it is the same controller, found again: its counters never fall
             state.finds += before.finds + 1
             state.buttons = {key: state.buttons[key] + edges + edges % 2 for key, edges in before.buttons.items()}
         return state
 
     def _control(self, frame: Frame, seen: dict[str, Observation]) -> Step:
         lens = self._lens_for(frame)
-        objects = self._states = {name: self._measure(self.props[name], frame, seen[name], lens) for name in seen}
+        objects = self._states = {name: self._measure(self.objects[name], frame, seen[name], lens) for name in seen}
         for name, state in objects.items():
             if seen[name].matte.size:
                 state.outline, state.mask = seen[name].outline, _mask_to_send(seen[name])

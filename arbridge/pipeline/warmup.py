@@ -36,12 +36,12 @@ def warm_up(method: str) -> None:
     first = frame(60)
     pipeline.study(first, Teach(point=(60, 60)))
     pipeline.study(first, Teach(ring=(60, 60, 1.5 * _RADIUS)))
-    prop = pipeline.study(first, Teach(box=(60 - _RADIUS, 60 - _RADIUS, 2 * _RADIUS, 2 * _RADIUS)))
-    advise(prop.lesson.views[0], {"itself": prop.lesson.views})
-    pipeline.adopt("taught", prop)
+    tracked = pipeline.study(first, Teach(box=(60 - _RADIUS, 60 - _RADIUS, 2 * _RADIUS, 2 * _RADIUS)))
+    advise(tracked.lesson.views[0], {"itself": tracked.lesson.views})
+    pipeline.adopt("taught", tracked)
     for x in (61, 63, 65):
         pipeline.step(frame(x))
-    pipeline.adopt("stored", pipeline.recall(prop.lesson.views, None))
+    pipeline.adopt("stored", pipeline.recall(tracked.lesson.views, None))
     for _ in range(_MOST_FRAMES_TO_LOSE):
         if pipeline.step(frame(None)).snapshot.objects["taught"].state == Presence.LOST:
             break

@@ -14,7 +14,7 @@ from arbridge.home import home, private_folder
 from arbridge.ipc.commands import Cancel, Command, Forget, Freeze, Recentre, Teach
 from arbridge.ipc.protocol import Message
 from arbridge.ipc.server import Request
-from arbridge.pipeline.serving import Serving
+from arbridge.pipeline.serve_loop import ServeLoop
 from arbridge.preview import paint
 from arbridge.preview.paint import Colour, Point
 from arbridge.preview.screen import Layout, Notice, Screen
@@ -40,11 +40,11 @@ _NOTICE_SECONDS = 3.0
 class Controls:
     """Turns the window's events into commands, and their replies into notices on the screen."""
 
-    def __init__(self, serving: Serving, screen: Screen) -> None:
+    def __init__(self, loop: ServeLoop, screen: Screen) -> None:
         self.quit = False
-        self._serving, self._screen = serving, screen
+        self._loop, self._screen = loop, screen
         self._pressed: tuple[int, int] | None = None
-        self._doomed: tuple[str, Notice] | None = None
+        self._to_forget: tuple[str, Notice] | None = None
 
     def on_key(self, key: str) -> None:
         screen, snapshot = self._screen, self._snapshot
@@ -92,7 +92,7 @@ class Controls:
 
     @property
     def _snapshot(self) -> Snapshot | None:
-        report = self._serving.report
+        report = self._loop.report
         return report.snapshot if report else None
 
     def _click(self, point: Point) -> None:
@@ -113,20 +113,20 @@ class Controls:
     def _forget(self, name: str) -> None:
         """It deletes what is stored, so it takes a second press, while the question is on the screen."""
         notice = self._screen.notice
-        if notice and self._doomed == (name, notice) and time.perf_counter() < notice.until:
-            self._doomed = None
+        if notice and self._to_forget == (name, notice) and time.perf_counter() < notice.until:
+            self._to_forget = None
             self._send(Forget(name), lambda _: self._tell(f"Forgot {name}"))
         else:
-            self._doomed = name, self._tell(f"Press X again to forget {name}", colour=paint.WARNING)
+            self._to_forget = name, self._tell(f"Press X again to forget {name}", colour=paint.WARNING)
 
     def _toggle_recording(self) -> None:
         try:
-            if recorder := self._serving.stop_recording():
+            if recorder := self._loop.stop_recording():
                 colour = paint.BAD if recorder.problem else paint.GOOD
                 self._tell("Recording ended", recorder.problem or str(recorder.path), colour=colour)
             else:
                 path = _recording_path()
-                self._serving.start_recording(path)
+                self._loop.start_recording(path)
                 self._tell("Recording", str(path))
         except (ArbridgeError, OSError) as error:
             self._tell("Cannot record", str(error), colour=paint.BAD)
@@ -138,7 +138,7 @@ class Controls:
             else:
                 self._tell(reply["error"][:1].upper() + reply["error"][1:], colour=paint.WARNING)
 
-        self._serving.desk.submit(Request(command, True, answer))
+        self._loop.handler.submit(Request(command, True, answer))
 
     def _tell(self, *lines: str, colour: Colour = paint.GOOD) -> Notice:
         notice = self._screen.notice = Notice(lines, colour, time.perf_counter() + _NOTICE_SECONDS * len(lines))

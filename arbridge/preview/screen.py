@@ -9,9 +9,9 @@ from enum import Enum, auto
 import cv2
 import numpy as np
 
-from arbridge.pipeline.desk import default_ring
+from arbridge.pipeline.command_handler import default_ring
 from arbridge.pipeline.mirror import mirrored_picture
-from arbridge.pipeline.serving import Report
+from arbridge.pipeline.serve_loop import Report
 from arbridge.preview import paint, panes, prompts
 from arbridge.preview.overlay import Overlay, brackets
 from arbridge.preview.paint import Colour, Point

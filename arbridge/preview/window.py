@@ -7,7 +7,7 @@ from typing import Self
 
 import cv2
 
-from arbridge.pipeline.serving import Serving
+from arbridge.pipeline.serve_loop import ServeLoop
 from arbridge.preview.controls import KEYS, Controls
 from arbridge.preview.display import is_visible
 from arbridge.preview.screen import SIZE, Screen
@@ -23,9 +23,9 @@ _HEAD_START_MS = 2
 class Window:
     """Open within its `with` block. Use it on the main thread only."""
 
-    def __init__(self, serving: Serving, source: str) -> None:
-        self._serving, self._screen = serving, Screen(source, KEYS)
-        self._controls = Controls(serving, self._screen)
+    def __init__(self, loop: ServeLoop, source: str) -> None:
+        self._loop, self._screen = loop, Screen(source, KEYS)
+        self._controls = Controls(loop, self._screen)
 
     def __enter__(self) -> Self:
         cv2.namedWindow(TITLE, cv2.WINDOW_NORMAL | cv2.WINDOW_KEEPRATIO | cv2.WINDOW_GUI_NORMAL)
@@ -40,8 +40,8 @@ class Window:
     def run(self) -> None:
         """Until the source ends, or the person quits or closes the window."""
         drawn, was_open = 0.0, False
-        while not (self._controls.quit or self._serving.ended.is_set()):
-            self._serving.wait(_LONGEST_GAP)
+        while not (self._controls.quit or self._loop.ended.is_set()):
+            self._loop.wait(_LONGEST_GAP)
             self._take_events(_HEAD_START_MS)
             if not (is_open := is_visible(TITLE)) and was_open:
                 break
@@ -51,8 +51,8 @@ class Window:
                 self._draw()
 
     def _draw(self) -> None:
-        serving = self._serving
-        cv2.imshow(TITLE, self._screen.draw(serving.report, serving.server.client_count, time.perf_counter()))
+        loop = self._loop
+        cv2.imshow(TITLE, self._screen.draw(loop.report, loop.server.client_count, time.perf_counter()))
         self._take_events(1)
 
     def _take_events(self, milliseconds: int) -> None:

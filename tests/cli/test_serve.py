@@ -126,7 +126,7 @@ for name, truth in demo.truth(0).items():
     x, y, w, h = truth.box
     for teach in (Teach(point=(x + w / 2, y + h / 2)), Teach(ring=(x + w / 2, y + h / 2, w)), Teach(box=truth.box)):
         pipeline.adopt(name, pipeline.study(first, teach))
-    pipeline.adopt("stored " + name, pipeline.recall(pipeline.props[name].lesson.views, None))
+    pipeline.adopt("stored " + name, pipeline.recall(pipeline.objects[name].lesson.views, None))
 for frame in demo.frames():
     if frame.index > 90:
         break

@@ -9,9 +9,9 @@ from types import SimpleNamespace
 
 from arbridge import Client
 from arbridge.errors import InputError
-from arbridge.pipeline.desk import Desk
-from arbridge.pipeline.plan import Plan
-from arbridge.pipeline.serving import Serving, open_server
+from arbridge.pipeline.command_handler import CommandHandler
+from arbridge.pipeline.config import RunConfig
+from arbridge.pipeline.serve_loop import ServeLoop, open_server
 from arbridge.pipeline.warmup import warm_up
 from arbridge.sources import Source
 from arbridge.sources.live import LiveFeed
@@ -42,19 +42,19 @@ class Camera(Source):
 
 
 @contextmanager
-def rig(scene=lambda index: clips.picture(), *, use=None, shipped=(), record=None, lan=False, **plan):
-    camera, plan = Camera(scene), Plan(**plan)
-    pipeline = plan.pipeline(camera)
-    desk = Desk(pipeline, ObjectStore(), shipped, plan.sizes)
+def rig(scene=lambda index: clips.picture(), *, use=None, shipped=(), record=None, lan=False, **config):
+    camera, config = Camera(scene), RunConfig(**config)
+    pipeline = config.pipeline(camera)
+    handler = CommandHandler(pipeline, ObjectStore(), shipped, config.sizes)
     warm_up(pipeline.method)
     with ExitStack() as stack:
-        server = stack.enter_context(open_server(desk, port=0, lan=lan, mirrored=pipeline.mirrored))
-        stack.callback(desk.errands.close)
-        serving = Serving(plan, pipeline, desk, server)
+        server = stack.enter_context(open_server(handler, port=0, lan=lan, mirrored=pipeline.mirrored))
+        stack.callback(handler.tasks.close)
+        serving = ServeLoop(config, pipeline, handler, server)
         stack.callback(serving.stop_recording)
         if record:
             serving.start_recording(record)
-        desk.start(desk.choose(use, plan.boxes))
+        handler.start(handler.choose(use, config.boxes))
         serving.start(stack.enter_context(camera.feed()))
         stack.callback(serving.stop)
         client = stack.enter_context(Client(server.port, video=True))

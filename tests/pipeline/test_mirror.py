@@ -25,7 +25,7 @@ def last_snapshot(shown, teach, *, mirrored):
     """What clients get when the pictures that they see are `shown`."""
     pipeline = Pipeline("fused", OFF_CENTRE, mirrored=mirrored)
     frames = [clips.frame(n, np.ascontiguousarray(each[:, ::-1]) if mirrored else each) for n, each in enumerate(shown)]
-    pipeline.adopt("it", pipeline.study(frames[0], pipeline.as_seen(teach, frames[0])))
+    pipeline.adopt("it", pipeline.study(frames[0], pipeline.locate(teach, frames[0])))
     return [pipeline.step(frame) for frame in frames][-1].snapshot
 
 
@@ -79,5 +79,5 @@ def test_an_l_of_odd_width_lies_on_its_object(mirrored, teach):
 def test_a_refusal_quotes_the_place_as_it_was_given():
     pipeline = Pipeline("fused", lens_from_fov(*clips.SIZE), mirrored=True)
     with pytest.raises(InputError, match="box 400,10,20,20 is outside"):
-        pipeline.as_seen(Teach(box=(400, 10, 20, 20)), clips.frame(0))
-    assert pipeline.as_seen(Teach(point=(0, 5)), clips.frame(0)).point[0] < clips.WIDTH
+        pipeline.locate(Teach(box=(400, 10, 20, 20)), clips.frame(0))
+    assert pipeline.locate(Teach(point=(0, 5)), clips.frame(0)).point[0] < clips.WIDTH

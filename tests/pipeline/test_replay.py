@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 from arbridge.errors import InputError
 from arbridge.ipc.commands import Teach
 from arbridge.lens import lens_from_fov
+from arbridge.pipeline.command_log import recall_entry, teach_entry
 from arbridge.pipeline.replay import replay
-from arbridge.pipeline.serving import Serving
+from arbridge.pipeline.serve_loop import ServeLoop
 from arbridge.pipeline.step import Pipeline
-from arbridge.pipeline.tape import recall_entry, teach_entry
 from arbridge.sources import Recorder
 from arbridge.store.objects import ObjectStore
 from tests.pipeline.rig import rig, tracked
@@ -37,14 +37,14 @@ def replayed(recording, *options):
 
 @pytest.fixture
 def live(monkeypatch):
-    """Every step with a picture that a `Serving` sends out."""
-    steps, publish = [], Serving._publish
+    """Every step with a picture that a `ServeLoop` sends out."""
+    steps, publish = [], ServeLoop._publish
 
     def spy(self, step, picture):
         steps.extend([step] * (picture is not None))
         publish(self, step, picture)
 
-    monkeypatch.setattr(Serving, "_publish", spy)
+    monkeypatch.setattr(ServeLoop, "_publish", spy)
     return steps
 
 

@@ -23,13 +23,13 @@ def test_teaching_a_name_again_keeps_its_settings_and_counters_and_releases_its_
     again = pipeline.step(clips.frame(20)).snapshot.objects["ball"]
     assert again.buttons["dwell"] == held.buttons["dwell"] + held.buttons["dwell"] % 2
     assert again.finds > held.finds
-    assert pipeline.props["ball"].controller.settings.dwell_time == 0.2
+    assert pipeline.objects["ball"].controller.settings.dwell_time == 0.2
 
 
 def test_settings_for_all_reach_objects_taught_later(pipeline):
     pipeline.change(Configure(settings={"smoothing": 2}))
     pipeline.adopt("ell", pipeline.study(clips.frame(0), Teach(box=clips.ELL_BOX)))
-    assert [prop.controller.settings.smoothing for prop in pipeline.props.values()] == [2, 2]
+    assert [prop.controller.settings.smoothing for prop in pipeline.objects.values()] == [2, 2]
 
 
 def test_the_lens_follows_the_frame_and_a_large_mask_is_sent_small(pipeline):

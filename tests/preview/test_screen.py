@@ -6,7 +6,7 @@ import pytest
 from arbridge.ipc.commands import Teach
 from arbridge.lens import lens_from_fov
 from arbridge.limits import MAX_OBJECTS
-from arbridge.pipeline.serving import Report
+from arbridge.pipeline.serve_loop import Report
 from arbridge.pipeline.step import Pipeline
 from arbridge.preview import paint
 from arbridge.preview.controls import KEYS

@@ -17,7 +17,9 @@ from tests.support.server import wait_for_state
 
 @pytest.mark.parametrize("fault", ["fails", "blocks", "repeats"])
 def test_a_client_sees_loss_and_recovery_and_ctrl_c_restores_the_camera(plug_in, impatient, monkeypatch, fault):
-    monkeypatch.setattr("arbridge.pipeline.process.settle", lambda: None)  # it would tune the whole test process
+    monkeypatch.setattr(
+        "arbridge.pipeline.process.tune_for_latency", lambda: None
+    )  # it would tune the whole test process
     camera, returned = FakeCamera(pace=30), FakeCamera(index=3, pace=30)
     rig, served = plug_in("linux", camera), threading.Event()
     with socket.create_server(("127.0.0.1", 0)) as free:

@@ -19,7 +19,7 @@ from arbridge.vision.view import View
 
 Entry = dict[str, Any]
 RECALL = "recall"
-BLIND = "blind"
+SOURCE_LOST = "blind"
 
 
 def teach_entry(frame: Frame, teach: Teach) -> Entry:
@@ -30,7 +30,7 @@ def recall_entry(views: Sequence[View], size: float | None) -> Entry:
     return {"command": RECALL, "object": archive.encode([StoredObject(RECALL, size, tuple(views))])}
 
 
-class Tape:
+class CommandLog:
     """Gathers the entries between two frames, and hands them to a recorder with the second."""
 
     def __init__(self, recorder: Recorder) -> None:
@@ -43,10 +43,10 @@ class Tape:
     def note_object(self, name: str, entry: Entry, taught_at: float | None) -> None:
         self._entries.append(({**entry, "name": name}, taught_at))
 
-    def note_blindness(self) -> None:
+    def note_source_lost(self) -> None:
         """The source was lost for a while."""
-        if ({"command": BLIND}, None) not in self._entries:
-            self._entries.append(({"command": BLIND}, None))
+        if ({"command": SOURCE_LOST}, None) not in self._entries:
+            self._entries.append(({"command": SOURCE_LOST}, None))
 
     def write(self, frame: Frame) -> None:
         entries = [entry if then is None else {**entry, "ago": frame.time - then} for entry, then in self._entries]

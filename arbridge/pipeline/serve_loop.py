@@ -13,12 +13,12 @@ import cv2
 import numpy as np
 
 from arbridge.ipc.server import Server
-from arbridge.pipeline.desk import Desk
+from arbridge.pipeline.command_handler import CommandHandler
+from arbridge.pipeline.command_log import CommandLog
+from arbridge.pipeline.config import RunConfig, recording_header
 from arbridge.pipeline.mirror import mirrored_picture
-from arbridge.pipeline.plan import Plan, recording_header
-from arbridge.pipeline.process import give_back_memory
+from arbridge.pipeline.process import trim_heap
 from arbridge.pipeline.step import Pipeline, Step
-from arbridge.pipeline.tape import Tape
 from arbridge.sources import Feed, Frame, Recorder
 from arbridge.sources.feed import Playback
 from arbridge.state import Snapshot, SourceStatus
@@ -53,7 +53,7 @@ class Report:
     problem: str = ""
 
 
-def open_server(desk: Desk, *, port: int, lan: bool, mirrored: bool) -> Server:
+def open_server(handler: CommandHandler, *, port: int, lan: bool, mirrored: bool) -> Server:
     """A server that takes true pictures, and mirrors one only if somebody wants it."""
 
     def shown(picture: np.ndarray) -> np.ndarray:
@@ -65,23 +65,23 @@ def open_server(desk: Desk, *, port: int, lan: bool, mirrored: bool) -> Server:
     def to_jpeg(picture: np.ndarray) -> bytes:
         return cv2.imencode(".jpg", shown(picture), (cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY))[1].tobytes()
 
-    return Server(desk.submit, port=port, lan=lan, to_rgba=to_rgba, to_jpeg=to_jpeg)
+    return Server(handler.submit, port=port, lan=lan, to_rgba=to_rgba, to_jpeg=to_jpeg)
 
 
-class Serving:
+class ServeLoop:
     """Runs the loop on a thread of its own, because some systems want windows on the main one."""
 
-    def __init__(self, plan: Plan, pipeline: Pipeline, desk: Desk, server: Server) -> None:
-        self.desk, self.server = desk, server
+    def __init__(self, config: RunConfig, pipeline: Pipeline, handler: CommandHandler, server: Server) -> None:
+        self.handler, self.server = handler, server
         self.report: Report | None = None
         self.ended = threading.Event()
-        self._plan, self._pipeline = plan, pipeline
+        self._config, self._pipeline = config, pipeline
         self._reported = threading.Event()
         self._stopping = threading.Event()
         self._thread: threading.Thread | None = None
         self._error: Exception | None = None
-        self._taping = threading.Lock()
-        self._tape: Tape | None = None
+        self._recording_lock = threading.Lock()
+        self._command_log: CommandLog | None = None
         self._sent: deque[tuple[float, float]] = deque(maxlen=_FRAMES_TO_AVERAGE)
 
     def start(self, feed: Feed) -> None:
@@ -105,21 +105,21 @@ class Serving:
 
     def start_recording(self, path: Path) -> None:
         """From the next frame on."""
-        self._tape = Tape(Recorder(path, recording_header(self._pipeline)))
+        self._command_log = CommandLog(Recorder(path, recording_header(self._pipeline)))
         if self._thread is None:
-            self._pipeline.record(self._tape)
+            self._pipeline.record(self._command_log)
 
     def stop_recording(self) -> Recorder | None:
         """Finish and return the recorder, if there is one. This waits for the disk."""
-        with self._taping:
-            tape, self._tape = self._tape, None
-        if tape:
-            tape.recorder.close()
-        return tape.recorder if tape else None
+        with self._recording_lock:
+            command_log, self._command_log = self._command_log, None
+        if command_log:
+            command_log.recorder.close()
+        return command_log.recorder if command_log else None
 
     @property
     def recording(self) -> bool:
-        return self._tape is not None and not self._tape.recorder.problem
+        return self._command_log is not None and not self._command_log.recorder.problem
 
     def _run_and_report(self, feed: Feed) -> None:
         try:
@@ -136,50 +136,50 @@ class Serving:
             if frame is not None:
                 last = self._serve(frame, last or frame, played=isinstance(feed, Playback))
             elif feed.status == SourceStatus.WAITING:
-                self.desk.before_step(None)
-                self._go_blind(SourceStatus.WAITING, feed.problem)
+                self.handler.before_step(None)
+                self._report_no_frame(SourceStatus.WAITING, feed.problem)
             elif last:
-                self.desk.before_step(last)
-        self._go_blind(SourceStatus.ENDED)
+                self.handler.before_step(last)
+        self._report_no_frame(SourceStatus.ENDED)
 
     def _serve(self, frame: Frame, shown: Frame, *, played: bool) -> Frame:
-        pipeline, tape = self._pipeline, self._tape
-        if pipeline.tape is not tape:
-            pipeline.tape = None
-            if tape:
-                pipeline.record(tape)
+        pipeline, command_log = self._pipeline, self._command_log
+        if pipeline.command_log is not command_log:
+            pipeline.command_log = None
+            if command_log:
+                pipeline.record(command_log)
         if frame.index == 0 and frame.commands and shown is not frame:  # a recording starts over
             pipeline.reset()
-        self._plan.prepare(pipeline, frame)
+        self._config.prepare(pipeline, frame)
         if frame.index == 0 and played:  # a file's clock stands while its first frame is taught
             frame = replace(frame, captured=time.perf_counter())
-        self.desk.before_step(shown)
+        self.handler.before_step(shown)
         step = pipeline.step(frame)
         self._publish(step, frame.pixels)
         now = time.perf_counter()
         self._sent.append((now, now - frame.captured))
-        if tape:
-            with self._taping:
-                if tape is self._tape:
-                    tape.write(frame)
+        if command_log:
+            with self._recording_lock:
+                if command_log is self._command_log:
+                    command_log.write(frame)
         self._report(step)
         if self.server.sequence == 1:
-            give_back_memory()
+            trim_heap()
         return frame
 
-    def _go_blind(self, status: SourceStatus, problem: str = "") -> None:
-        step = self._pipeline.step_blind()
+    def _report_no_frame(self, status: SourceStatus, problem: str = "") -> None:
+        step = self._pipeline.step_without_frame()
         step.snapshot.source = status
         self._publish(step, None)
         self._sent.clear()
         self._report(step, problem)
 
     def _publish(self, step: Step, picture: np.ndarray | None) -> None:
-        step.snapshot.teaching = self.desk.teaching
+        step.snapshot.teaching = self.handler.teaching
         self.server.publish(step.snapshot, picture)
 
     def _report(self, step: Step, problem: str = "") -> None:
-        self.desk.errands.run_after_state()
+        self.handler.tasks.run_after_state()
         if problem != (self.report.problem if self.report else "") and step.snapshot.source != SourceStatus.ENDED:
             _log.warning("%s", f"Waiting for the source: {problem}" if problem else "The source is back.")
         sent = self._sent

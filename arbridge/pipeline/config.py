@@ -25,7 +25,7 @@ _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Plan:
+class RunConfig:
     """Whatever is None is left to the source, which for a recording means: as it was.
 
     Attributes
@@ -66,7 +66,7 @@ class Plan:
                 _log.warning("Skipped a recorded command at frame %d: %s", frame.index, error)
         if frame.index == self.start:
             for name, box in self.boxes.items():
-                teach = pipeline.as_seen(Teach(name, self.sizes.get(name), box), frame)
+                teach = pipeline.locate(Teach(name, self.sizes.get(name), box), frame)
                 pipeline.adopt(name, pipeline.study(frame, teach))
 
     def _lens(self, source: Source) -> Lens:
@@ -79,5 +79,5 @@ class Plan:
 
 
 def recording_header(pipeline: Pipeline) -> dict[str, Any]:
-    """What `Plan.pipeline` needs to build the same pipeline from a recording."""
+    """What `RunConfig.pipeline` needs to build the same pipeline from a recording."""
     return {"method": pipeline.method, "mirrored": pipeline.mirrored, "lens": Calibration(pipeline.lens, 0).to_dict()}

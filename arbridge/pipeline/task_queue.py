@@ -17,7 +17,7 @@ _T = TypeVar("_T")
 _log = logging.getLogger(__name__)
 
 
-class Errands:
+class TaskQueue:
     """Runs each part of a request on the thread where it belongs. A part that raises fails its request."""
 
     def __init__(self) -> None:
@@ -31,7 +31,7 @@ class Errands:
         if len(self._waiting) >= MAX_WAITING_COMMANDS:
             raise ArbridgeError(f"{MAX_WAITING_COMMANDS} commands are still being carried out: wait for their replies")
 
-    def aside(self, request: Request, work: Callable[[], _T], then: Callable[[_T], object] | None = None) -> None:
+    def on_worker(self, request: Request, work: Callable[[], _T], then: Callable[[_T], object] | None = None) -> None:
         """Do `work` on the worker's thread, after any that came before, and pass its result to `then` before a step."""
 
         def run() -> None:

@@ -21,7 +21,7 @@ BALL = clips.ball_box()
 def submit(running, command, *, local=True):
     """Send a command without waiting; its reply comes in the queue returned."""
     replies = queue.Queue()
-    running.serving.desk.submit(Request(command, local, replies.put))
+    running.serving.handler.submit(Request(command, local, replies.put))
     return replies
 
 

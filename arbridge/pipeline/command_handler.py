@@ -12,9 +12,9 @@ from arbridge.errors import ArbridgeError, InputError
 from arbridge.ipc.commands import Activate, Align, Cancel, Configure, Forget, Freeze, List, Recentre, Teach
 from arbridge.ipc.server import Request
 from arbridge.limits import MAX_OBJECTS
-from arbridge.pipeline.errands import Errands
-from arbridge.pipeline.process import give_back_memory
-from arbridge.pipeline.step import Pipeline, Prop
+from arbridge.pipeline.process import trim_heap
+from arbridge.pipeline.step import Pipeline, TrackedObject
+from arbridge.pipeline.task_queue import TaskQueue
 from arbridge.sources import Frame
 from arbridge.state import Teaching
 from arbridge.store.archive import StoredObject
@@ -40,7 +40,7 @@ class _Countdown:
     ends: float
 
 
-class Desk:
+class CommandHandler:
     """A command is answered only once a state that shows its effect has gone out, and the store is up to date.
 
     Parameters
@@ -60,23 +60,23 @@ class Desk:
         shipped: Sequence[StoredObject] = (),
         sizes: Mapping[str, float] | None = None,
     ) -> None:
-        self.errands = Errands()
+        self.tasks = TaskQueue()
         self._pipeline, self._store, self._sizes = pipeline, store, sizes or {}
         self._shipped = {stored.name: stored for stored in shipped}
-        self._remembered: dict[str, Prop] = {}
-        """The props that stand for stored objects. Only these are let go by `activate`."""
+        self._remembered: dict[str, TrackedObject] = {}
+        """The objects that stand for stored objects. Only these are let go by `activate`."""
         self._countdown: _Countdown | None = None
         self._shown: Frame | None = None
 
     def submit(self, request: Request) -> None:
         """From any thread."""
-        self.errands.before_step(request, lambda: self._carry_out(request))
+        self.tasks.before_step(request, lambda: self._carry_out(request))
 
     def choose(self, names: Sequence[str] | None, taken: Collection[str] = ()) -> list[StoredObject]:
         """The stored objects in `names`, or else as many of the newest as there is room for, but none in `taken`."""
         known = self._known()
         for name in names or ():
-            if name not in known and name not in taken and name not in self._pipeline.props:
+            if name not in known and name not in taken and name not in self._pipeline.objects:
                 raise InputError(f"no stored object is named {name!r}")
         chosen = [known[name] for name in (known if names is None else names) if name in known and name not in taken]
         surplus = max(len(chosen) + len(taken) - MAX_OBJECTS, 0)
@@ -93,8 +93,8 @@ class Desk:
         self._shown = shown
         if (countdown := self._countdown) and time.perf_counter() >= countdown.ends:
             self._countdown = None
-            self.errands.before_step(countdown.request, lambda: self._study(countdown.request, countdown.teach))
-        self.errands.run_before_step()
+            self.tasks.before_step(countdown.request, lambda: self._study(countdown.request, countdown.teach))
+        self.tasks.run_before_step()
 
     @property
     def teaching(self) -> Teaching | None:
@@ -104,7 +104,7 @@ class Desk:
         return Teaching(countdown.ring, left, 1 - left / countdown.teach.countdown)
 
     def _carry_out(self, request: Request) -> None:
-        self.errands.check_room()
+        self.tasks.check_room()
         match command := request.command:
             case Teach():
                 self._teach(request, command)
@@ -112,10 +112,10 @@ class Desk:
                 if self._countdown:
                     self._countdown.request.fail("teaching was cancelled")
                 self._countdown = None
-                self.errands.after_state(request, request.reply)
+                self.tasks.after_state(request, request.reply)
             case Recentre() | Freeze():
                 self._pipeline.change(command)
-                self.errands.after_state(request, request.reply)
+                self.tasks.after_state(request, request.reply)
             case Configure():
                 self._configure(request, command)
             case Forget(name):
@@ -123,10 +123,10 @@ class Desk:
             case Activate(names):
                 self._activate(request, names)
             case List():
-                self.errands.aside(request, self._known, lambda known: self._list(request, known))
+                self.tasks.on_worker(request, self._known, lambda known: self._list(request, known))
             case Align(pairs):
                 unmirror = self._pipeline.mirrored
-                self.errands.aside(
+                self.tasks.on_worker(
                     request, lambda: request.reply(**asdict(fit_alignment(pairs, mirrored=unmirror)), unmirror=unmirror)
                 )
 
@@ -141,7 +141,7 @@ class Desk:
         frame = self._picture()
         ring = teach.ring or default_ring(frame.pixels.shape[1], frame.pixels.shape[0])
         teach = replace(teach, ring=ring)
-        self._pipeline.as_seen(teach, frame)  # refuse a wrong place now, not after the countdown
+        self._pipeline.locate(teach, frame)  # refuse a wrong place now, not after the countdown
         if teach.countdown == 0:
             return self._study(request, teach)
         if self._countdown:
@@ -151,28 +151,28 @@ class Desk:
 
     def _study(self, request: Request, teach: Teach) -> None:
         frame = self._picture()
-        teach = replace(self._pipeline.as_seen(teach, frame), size=teach.size or self._sizes.get(teach.name or ""))
-        others = {name: prop.lesson.views for name, prop in self._pipeline.props.items() if name != teach.name}
+        teach = replace(self._pipeline.locate(teach, frame), size=teach.size or self._sizes.get(teach.name or ""))
+        others = {name: tracked.lesson.views for name, tracked in self._pipeline.objects.items() if name != teach.name}
 
-        def study() -> tuple[Prop, list[str], Collection[str]]:
-            prop = self._pipeline.study(frame, teach)
-            return prop, advise(prop.lesson.views[0], others), () if teach.name else self._known()
+        def study() -> tuple[TrackedObject, list[str], Collection[str]]:
+            tracked = self._pipeline.study(frame, teach)
+            return tracked, advise(tracked.lesson.views[0], others), () if teach.name else self._known()
 
-        self.errands.aside(request, study, lambda studied: self._adopt_taught(request, teach.name, *studied))
+        self.tasks.on_worker(request, study, lambda studied: self._adopt_taught(request, teach.name, *studied))
 
     def _adopt_taught(
-        self, request: Request, name: str | None, prop: Prop, advice: list[str], known: Collection[str]
+        self, request: Request, name: str | None, tracked: TrackedObject, advice: list[str], known: Collection[str]
     ) -> None:
-        name = name or default_name({*known, *self._pipeline.props})
-        self._pipeline.adopt(name, prop)
+        name = name or default_name({*known, *self._pipeline.objects})
+        self._pipeline.adopt(name, tracked)
         self._remembered.pop(name, None)
         store = self._store if request.local and name not in self._shipped else None
         if store:
-            self._remembered[name] = prop
-        stored = StoredObject(name, prop.controller.size, prop.lesson.views, time.time())
+            self._remembered[name] = tracked
+        stored = StoredObject(name, tracked.controller.size, tracked.lesson.views, time.time())
 
         def keep() -> None:
-            give_back_memory()
+            trim_heap()
             try:
                 if store:
                     store.save(stored)
@@ -180,7 +180,7 @@ class Desk:
                 advice.append(f"It will be forgotten when the server stops: {getattr(error, 'strerror', error)}.")
                 _log.warning("Could not store %r: %s", name, error)
 
-        self.errands.aside(request, keep, lambda _: request.reply(name=name, advice=advice))
+        self.tasks.on_worker(request, keep, lambda _: request.reply(name=name, advice=advice))
 
     def _configure(self, request: Request, command: Configure) -> None:
         self._pipeline.change(command)
@@ -191,12 +191,12 @@ class Desk:
                 store.save(replace(stored, size=command.size))
 
         if request.local and command.size and name in self._active() and name not in self._shipped:
-            self.errands.aside(request, keep, lambda _: request.reply())
+            self.tasks.on_worker(request, keep, lambda _: request.reply())
         else:
-            self.errands.after_state(request, request.reply)
+            self.tasks.after_state(request, request.reply)
 
     def _forget(self, request: Request, name: str) -> None:
-        tracked = name in self._pipeline.props
+        tracked = name in self._pipeline.objects
         # An object given for this run alone may share its name with a stored one, which is not what is meant.
         store = self._store if name not in self._shipped and (not tracked or name in self._active()) else None
         if tracked:
@@ -209,14 +209,14 @@ class Desk:
             elif not tracked:
                 raise InputError(f"there is no object named {name!r}")
 
-        self.errands.aside(request, remove, lambda _: request.reply())
+        self.tasks.on_worker(request, remove, lambda _: request.reply())
 
     def _activate(self, request: Request, names: Sequence[str] | None) -> None:
-        def adopt(recalled: Mapping[str, Prop]) -> None:
+        def adopt(recalled: Mapping[str, TrackedObject]) -> None:
             self._adopt_stored(recalled, names)
-            self.errands.after_state(request, request.reply)
+            self.tasks.after_state(request, request.reply)
 
-        self.errands.aside(request, lambda: self._recall(self.choose(names)), adopt)
+        self.tasks.on_worker(request, lambda: self._recall(self.choose(names)), adopt)
 
     def _list(self, request: Request, known: Mapping[str, StoredObject]) -> None:
         active = self._active()
@@ -226,19 +226,19 @@ class Desk:
         return (self._store.all() if self._store else {}) | self._shipped
 
     def _active(self) -> list[str]:
-        return [name for name, prop in self._remembered.items() if self._pipeline.props.get(name) is prop]
+        return [name for name, tracked in self._remembered.items() if self._pipeline.objects.get(name) is tracked]
 
-    def _recall(self, chosen: Sequence[StoredObject]) -> dict[str, Prop]:
+    def _recall(self, chosen: Sequence[StoredObject]) -> dict[str, TrackedObject]:
         return {each.name: self._pipeline.recall(each.views, self._sizes.get(each.name, each.size)) for each in chosen}
 
-    def _adopt_stored(self, recalled: Mapping[str, Prop], names: Sequence[str] | None) -> None:
+    def _adopt_stored(self, recalled: Mapping[str, TrackedObject], names: Sequence[str] | None) -> None:
         leaving = [name for name in self._active() if names is not None and name not in names]
-        coming = {name: prop for name, prop in recalled.items() if name not in self._pipeline.props}
-        if len(self._pipeline.props) - len(leaving) + len(coming) > MAX_OBJECTS:
+        coming = {name: tracked for name, tracked in recalled.items() if name not in self._pipeline.objects}
+        if len(self._pipeline.objects) - len(leaving) + len(coming) > MAX_OBJECTS:
             raise InputError(f"at most {MAX_OBJECTS} objects can be tracked at once")
         for name in leaving:
             self._pipeline.change(Forget(name))
             del self._remembered[name]
-        for name, prop in coming.items():
-            self._pipeline.adopt(name, prop)
+        for name, tracked in coming.items():
+            self._pipeline.adopt(name, tracked)
         self._remembered |= coming
