@@ -21,8 +21,8 @@ from arbridge import Client
 from arbridge.sources.demo import Demo
 from arbridge.state import Lens, Mask, ObjectState
 from benchmarks.report import parser, publish, table
-from tests.ipc import network
-from tests.support.scripted import ScriptedServer, make_object
+from testkit.ipc import network
+from testkit.scripted import ScriptedServer, make_object
 
 LENS = Lens(1280, 720, 1000.0, 1000.0, 640.0, 360.0)
 FPS = 60

@@ -21,10 +21,10 @@ import psutil
 from arbridge.sources.demo import PERIOD, Demo
 from arbridge.sources.scene import Ball, Pose, Renderer, Thing, lens_of, room
 from benchmarks.report import parser, publish, table
-from tests.sources.helpers import write_video
-from tests.support.boards import board_views
-from tests.support.cli import COMMAND
-from tests.support.clips import box_option
+from testkit.boards import board_views
+from testkit.cli import COMMAND
+from testkit.clips import box_option
+from testkit.videos import write_video
 
 SD, HD, UHD = (854, 480), (1280, 720), (3840, 2160)
 RATE = 30

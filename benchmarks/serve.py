@@ -23,11 +23,11 @@ import psutil
 
 from arbridge.sources.demo import Demo
 from benchmarks.report import parser, publish, table
-from tests.sources.helpers import write_video
-from tests.support.cli import run
-from tests.support.clips import box_option
-from tests.support.desktop import desktop
-from tests.support.server import serving
+from testkit.cli import run
+from testkit.clips import box_option
+from testkit.desktop import desktop
+from testkit.server import serving
+from testkit.videos import write_video
 
 FRAMES = 240
 STATES = 100

@@ -14,7 +14,7 @@ from arbridge.errors import InputError
 from arbridge.sources.demo import Demo
 from arbridge.vision.teaching.selection import select
 from benchmarks.report import parser, publish, table
-from tests.vision.drawing import iou
+from testkit.overlap import iou
 
 FRAMES_A_CLIP = 12
 WAYS = ("tight box", "loose box", "click", "ring")

@@ -52,3 +52,17 @@ def test_the_computing_packages_touch_no_clock_file_socket_or_thread(package):
     found = imports(*(PACKAGE / package).rglob("*.py"))
     outside = ("arbridge.home.", "arbridge.files.", *(f"{name}." for name in IMPURE))
     assert [(file, name) for file, name in found if f"{name}.".startswith(outside)] == []
+
+
+@pytest.mark.parametrize(
+    ("folder", "forbidden"),
+    [
+        ("tests", ["benchmarks"]),
+        ("benchmarks", ["tests"]),
+        ("testkit", ["tests", "benchmarks"]),
+        ("arbridge", ["tests", "benchmarks", "testkit"]),
+    ],
+)
+def test_tests_and_benchmarks_share_only_the_test_kit(folder, forbidden):
+    found = imports(*(ROOT / folder).rglob("*.py"))
+    assert [(file, name) for file, name in found if name.split(".")[0] in forbidden] == []

@@ -15,10 +15,9 @@ import typer
 from arbridge import Tracker
 from arbridge.cli import app
 from arbridge.sources.demo import Demo
-from benchmarks.__main__ import TIMINGS
-from tests.sources.helpers import write_video
-from tests.support.cli import call
-from tests.support.server import serving
+from testkit.cli import call
+from testkit.server import serving
+from testkit.videos import write_video
 
 ROOT = Path(__file__).parents[1]
 PAGES = {
@@ -59,10 +58,10 @@ def test_every_page_and_picture_is_linked_to():
 
 
 def test_the_files_and_modules_that_are_named_exist():
-    files = shown(r"`((?:arbridge|benchmarks|clients|scripts|tests|\.ci)/[\w./-]*(?:/|\.\w+))`")
+    files = shown(r"`((?:arbridge|benchmarks|clients|scripts|testkit|tests|\.ci)/[\w./-]*(?:/|\.\w+))`")
     assert [(page, file) for page, file in files if not (ROOT / file).exists()] == []
     modules = {module for _, module in shown(r"python -m ((?:benchmarks|tests)[\w.]*\w)")}
-    modules |= {command.split()[0] for command in TIMINGS.values()}
+    modules |= set(re.findall(r'"(benchmarks[\w.]+)', (ROOT / "benchmarks" / "__main__.py").read_text("utf-8")))
     assert [module for module in modules if not importlib.util.find_spec(module)] == []
 
 

@@ -14,7 +14,7 @@ import numpy as np
 from arbridge.sources.scene import Pose, lens_of, turned
 from benchmarks import report
 from benchmarks.controller import plots
-from benchmarks.controller.rig import (
+from testkit.controller.rig import (
     BALL,
     CARD,
     LENS,

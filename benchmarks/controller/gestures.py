@@ -2,52 +2,17 @@
 
 from __future__ import annotations
 
-import json
 from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from arbridge.ipc.commands import Teach
-from arbridge.lens import lens_from_fov
-from arbridge.pipeline.step import Pipeline
-from arbridge.sources import open_source
-from arbridge.state import Axes, ObjectState, Presence
+from arbridge.state import Axes, Presence
 from benchmarks import report
-from benchmarks.controller.hands import Hand, from_boxes, presses, score
-from benchmarks.controller.rig import BALL, Rig, real_room
+from testkit.controller.footage import CLIPS, States, real_clip
+from testkit.controller.hands import Hand, from_boxes, presses, score
+from testkit.controller.rig import BALL, Rig, real_room
 
 RATES = (15, 30, 60)
-CLIPS = {
-    "mug-webcam.mp4": 0.11,
-    "green-ball-sunlit.mp4": 0.065,
-    "fist-over-face-rot270.mp4": 0.10,
-    "blue-toy.mp4": 0.15,
-    "coke": 0.12,
-    "hand": 0.18,
-    "liquor": 0.22,
-    "tiger": 0.12,
-    "book": 0.28,
-}
-"""Those in which a hand moves an object about without throwing it, with a guess at its size in metres."""
-
-States = list[tuple[float, ObjectState]]
-
-
-def real_clip(data: Path, name: str) -> States:
-    listed = {clip["file"]: clip for clip in json.loads((data / "footage" / "footage.json").read_text("utf-8"))}
-    if name in listed:
-        path, start, box = data / "footage" / name, listed[name]["box_frame"], listed[name]["box"]
-    else:
-        first_line = (data / "boxes" / name / "boxes.txt").read_text("utf-8").split()[0]
-        path, start, box = data / "boxes" / name / "video.mp4", 0, first_line.split(",")
-    states: States = []
-    with open_source(path) as source:
-        pipeline = Pipeline("fused", lens_from_fov(*source.size))
-        for frame in source.frames(start):
-            if not states:
-                pipeline.adopt(name, pipeline.study(frame, Teach(name, CLIPS[name], tuple(map(float, box)))))
-            states.append((frame.time, pipeline.step(frame).snapshot.objects[name]))
-    return states
 
 
 def scripted(label: str, run: Callable[[Hand, int], States], rounds: int, minutes: int) -> Iterator[list[str]]:

@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from arbridge.quaternions import to_tilt_and_roll
-from benchmarks.controller.rig import Shot, degrees_between, drawn_at, sweep
 from benchmarks.report import DOCS
+from testkit.controller.rig import Shot, degrees_between, drawn_at, sweep
 
 
 def _panes() -> tuple[Figure, Axes, Axes]:

@@ -23,7 +23,7 @@ from arbridge.pipeline.step import Pipeline
 from arbridge.sources import Frame
 from arbridge.vision.geometry.measurer import Measurer, warm_up
 from benchmarks import report
-from benchmarks.controller.rig import BALL, CARD, LENS, Rig, lag_on_sweep, sweep, tumble
+from testkit.controller.rig import BALL, CARD, LENS, Rig, lag_on_sweep, sweep, tumble
 
 _SWEEP_FRAMES = 38
 _SWEEP_RATE = _SWEEP_FRAMES / (math.tau / 5)

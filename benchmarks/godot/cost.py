@@ -13,9 +13,9 @@ import numpy as np
 
 from arbridge.state import Lens
 from benchmarks.report import parser, publish, table
-from tests.godot.engine import Godot, make_project, open_in_editor
-from tests.support.scripted import ScriptedServer, make_object
-from tests.support.server import serving
+from testkit.godot.engine import Godot, make_project, open_in_editor
+from testkit.scripted import ScriptedServer, make_object
+from testkit.server import serving
 
 MEASURE = f'return await load("{Path(__file__).with_name("measure.gd").as_posix()}").new().run(given)'
 STATES = 100

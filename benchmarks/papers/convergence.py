@@ -13,7 +13,7 @@ from arbridge.vision.colour.model import SMOOTHING
 from arbridge.vision.view import View
 from benchmarks.papers.plots import panes
 from benchmarks.report import publish, table
-from benchmarks.teaching import jaccard
+from testkit.overlap import iou
 
 SIZE = 320, 240
 TRAINING_IMAGES = 35
@@ -53,7 +53,7 @@ def run(*, write: bool) -> None:
             tracker = Tracker("colour", gamma=gamma, window=window, smoothing=smoothing)
             tracker.adopt("ball", tracker.recall(views))
             found = (tracker.update(frame)["ball"].full_mask() for frame, _ in film)
-            curves[change, gamma, window, smoothing] = np.array([*map(jaccard, found, (mask for _, mask in film))])
+            curves[change, gamma, window, smoothing] = np.array([*map(iou, found, (mask for _, mask in film))])
     rows = [[*setting, *(_verdict(curves[change, *setting]) for change in CHANGES)] for setting in SETTINGS]
     publish("papers-convergence", table(("γ", "W", "Smoothing", *CHANGES), rows), write=write)
     if write:

@@ -8,7 +8,7 @@ import numpy as np
 
 from arbridge.sources.scene import Card, Pose, Renderer, Thing, lens_of, postcard, room, turned
 from arbridge.state import Box
-from benchmarks.tracking.conditions import LAMPS
+from testkit.tracking.conditions import LAMPS
 
 SIZE = 480, 320
 FRAMES = 80

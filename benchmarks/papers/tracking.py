@@ -11,10 +11,10 @@ from arbridge import Tracker
 from arbridge.state import Box
 from arbridge.vision.boxes import overlap
 from benchmarks.papers import scenes
-from benchmarks.papers.baselines import GradientMatching, MeanShift
 from benchmarks.papers.plots import panes
 from benchmarks.report import publish, table
-from benchmarks.tracking import conditions
+from testkit.tracking import conditions
+from testkit.tracking.baselines import GradientMatching, MeanShift
 
 SCENES = {
     "dimming": scenes.dimming,

@@ -4,29 +4,12 @@ from __future__ import annotations
 
 import os
 import tempfile
-import time
 import zlib
 from pathlib import Path
 
-from arbridge import Client
-from arbridge.bundle.build import FOLDER, PROGRAM, build, size_of
+from arbridge.bundle.build import FOLDER, build, size_of
 from benchmarks.report import parser, publish, table
-from tests.reliability.games import game_and_server, reported
-from tests.support.server import wait_for_state
-
-
-def start_and_lose_the_game(bundle: Path, scratch: Path) -> tuple[float, float]:
-    """Seconds from the start to a tracked ball with its picture, and from the game's death to the server's."""
-    (status := scratch / "status").touch()
-    started = time.perf_counter()
-    with game_and_server(status, [bundle / PROGRAM], cwd=tempfile.mkdtemp(dir=scratch)) as (game, server):
-        with Client(int(reported(status, "port")), video=True) as client:
-            wait_for_state(client, lambda state: state.frame is not None and state.objects["ball"].state == "tracked")
-        ready = time.perf_counter()
-        assert "Compiling" not in status.read_text("utf-8"), "the shipped kernels were not used"
-        game.kill()
-        assert server.wait(30) == 0
-        return ready - started, time.perf_counter() - ready
+from testkit.reliability.bundle import start_and_lose_the_game
 
 
 def measure(bundle: Path, scratch: Path) -> list[list[str]]:
@@ -57,7 +40,7 @@ def main() -> None:
         bundle = options.built.absolute() / FOLDER if options.built else build(scratch / "José's game")
         rows = measure(bundle, scratch)
         if options.godot:
-            from benchmarks.reliability.exported import play
+            from testkit.reliability.exported import play
 
             score, seconds = play(bundle, scratch)
             rows.append(["exported Starfall, with no Python in sight", f"scored {score} after {seconds:.0f} s"])

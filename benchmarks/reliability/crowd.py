@@ -9,8 +9,8 @@ import numpy as np
 
 from benchmarks import link
 from benchmarks.report import table
-from tests.ipc.test_faults import abandon_mid_message
-from tests.support.server import RunningServer, serving
+from testkit.ipc.peers import abandon_mid_message
+from testkit.server import RunningServer, serving
 
 _ROUNDS = 3
 """The two cases take turns, so that a change in the machine's load falls on both."""

@@ -11,7 +11,8 @@ import os
 from pathlib import Path
 
 from benchmarks import report
-from benchmarks.tracking import ablation, accuracy, contenders, play, speed
+from benchmarks.tracking import ablation, accuracy, play, speed
+from testkit.tracking import contenders
 
 
 def main() -> None:

@@ -12,8 +12,8 @@ import numpy as np
 
 from arbridge.vision.fused import backdrop, drift, eye, features, fit, hunter, light, search
 from benchmarks import report
-from benchmarks.tracking import clips, scores
 from benchmarks.tracking.accuracy import in_parallel
+from testkit.tracking import clips, scores
 
 _CONDITIONS = ("plain", "lamps", "fast", "away")
 _FRAMES = 200

@@ -13,8 +13,8 @@ import cv2
 import numpy as np
 
 from benchmarks import report
-from benchmarks.tracking import clips, scores
-from benchmarks.tracking.conditions import CONDITIONS
+from testkit.tracking import clips, scores
+from testkit.tracking.conditions import CONDITIONS
 
 HELD_BACK = ("car1", "couple", "deer", "faceocc1", "liquor", "man")
 """No constant was tuned on these."""

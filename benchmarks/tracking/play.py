@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import report
-from benchmarks.tracking import clips, drills, scores
 from benchmarks.tracking.accuracy import in_parallel
+from testkit.tracking import clips, drills, scores
 
 _LONG_CLIPS = ("hand", "tiger")
 _HALF_HOUR = 30 * 60 * drills.RATE

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from benchmarks import report
-from benchmarks.tracking import clips, conditions, contenders, drills
+from testkit.tracking import clips, conditions, contenders, drills
 
 _FRAMES, _WARM_UP = 80, 3
 _HD = 1280, 720

@@ -18,9 +18,9 @@ import numpy as np
 from arbridge.ipc.credentials import token_path
 from arbridge.state import Lens
 from benchmarks.report import parser, publish, table
-from tests.support.scripted import ScriptedServer, circle, make_object
-from tests.support.server import serving
-from tests.unity.player import Player, build
+from testkit.scripted import ScriptedServer, circle, make_object
+from testkit.server import serving
+from testkit.unity.player import Player, build
 
 LENS = Lens(1280, 720, 1000.0, 1000.0, 640.0, 360.0)
 CASES = {"poses": "None", "poses, outlines, masks": "Outlines, Masks", "poses, 720p video": "Video"}

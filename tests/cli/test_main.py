@@ -8,7 +8,7 @@ import pytest
 import typer
 
 from arbridge.cli import app
-from tests.support.cli import assert_refused, call, run
+from testkit.cli import assert_refused, call, run
 
 COMMANDS = typer.main.get_command(app).commands
 

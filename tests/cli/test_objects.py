@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from arbridge.store.objects import ObjectStore
+from testkit.cli import assert_refused, call
 from tests.store.conftest import ell as ell
-from tests.support.cli import assert_refused, call
 
 
 @pytest.fixture

@@ -13,12 +13,12 @@ from arbridge.store import archive
 from arbridge.store.calibrations import save_calibration
 from arbridge.store.objects import ObjectStore
 from arbridge.vision.boxes import overlap
+from testkit import clips
+from testkit.cli import COMMAND, assert_refused, call, run
+from testkit.clips import box_option
+from testkit.server import serving, wait_for_state
 from tests.pipeline.rig import tracked
 from tests.store.conftest import ell as ell
-from tests.support import clips
-from tests.support.cli import COMMAND, assert_refused, call, run
-from tests.support.clips import box_option
-from tests.support.server import serving, wait_for_state
 
 BALL = box_option("ball", clips.ball_box())
 posix_only = pytest.mark.skipif(os.name != "posix", reason="signals")

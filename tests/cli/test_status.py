@@ -6,8 +6,8 @@ from contextlib import suppress
 
 import pytest
 
-from tests.support import clips
-from tests.support.cli import COMMAND
+from testkit import clips
+from testkit.cli import COMMAND
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="pseudo-terminals")
 

@@ -11,11 +11,11 @@ import pytest
 from arbridge.pipeline.masks import folder_name
 from arbridge.store.objects import ObjectStore
 from arbridge.vision.boxes import overlap
+from testkit import clips
+from testkit.cli import COMMAND, assert_refused, call, run
+from testkit.clips import box_option
 from tests.store.conftest import ell as ell
 from tests.store.test_objects import AWKWARD_NAMES
-from tests.support import clips
-from tests.support.cli import COMMAND, assert_refused, call, run
-from tests.support.clips import box_option
 
 BALL = box_option("ball", clips.ball_box())
 

@@ -6,7 +6,7 @@ from arbridge.controller.controller import Controller
 from arbridge.state import Axes, Presence
 from arbridge.vision.geometry.measurement import Fit, Measurement
 from arbridge.vision.observation import Observation
-from benchmarks.controller.rig import LENS
+from testkit.controller.rig import LENS
 
 SIZE = 0.1
 

@@ -9,7 +9,7 @@ from arbridge.controller.align import fit_alignment
 from arbridge.errors import InputError
 from arbridge.quaternions import from_rotation_vector
 from arbridge.sources.scene import Pose
-from benchmarks.controller.rig import degrees_between
+from testkit.controller.rig import degrees_between
 
 POINTS = np.array([(0, 0, -0.5), (0.2, 0, -0.6), (0, 0.2, -0.5), (-0.1, 0.1, -0.9)])
 vectors = st.tuples(*[st.floats(-4, 4)] * 3)

@@ -4,8 +4,8 @@ from time import perf_counter
 import numpy as np
 
 from arbridge import Client
+from testkit.scripted import ScriptedServer
 from tests.controller.motions import Player
-from tests.support.scripted import ScriptedServer
 
 
 def test_a_client_sees_no_lag_however_late_a_busy_server_sends():

@@ -12,8 +12,8 @@ from arbridge.lens import Calibration, horizontal_fov, lens_from_fov, ray, resiz
 from arbridge.sources import Frame, Source
 from arbridge.state import Lens
 from arbridge.store.calibrations import load_calibration
-from tests.support.boards import board_views
-from tests.support.cli import assert_refused, call
+from testkit.boards import board_views
+from testkit.cli import assert_refused, call
 
 TRUE = Lens(640, 480, 560.0, 560.0, 330.0, 236.0)
 views = partial(board_views, TRUE)

@@ -14,7 +14,7 @@ from arbridge.quaternions import from_tilt_and_roll, to_rotation_vector
 from arbridge.sources.scene import Pose
 from arbridge.state import IDENTITY, ZERO, Axes, Presence
 from arbridge.vision.geometry.measurement import Measurement
-from benchmarks.controller.rig import BALL, LENS, degrees_between, drawn_at, lag_on_sweep, stand_in, sweep
+from testkit.controller.rig import BALL, LENS, degrees_between, drawn_at, lag_on_sweep, stand_in, sweep
 from tests.controller.motions import SIZE, Player, fit_at, seen_at
 
 HERE = (0.0, 0.0, -0.5)

@@ -10,8 +10,8 @@ from arbridge.state import Axes, Presence
 from arbridge.vision.geometry.measurer import Measurer
 from arbridge.vision.observation import Observation
 from arbridge.vision.view import View
-from benchmarks.controller.gestures import real_clip
-from benchmarks.controller.rig import (
+from testkit.controller.footage import real_clip
+from testkit.controller.rig import (
     BALL,
     CARD,
     LENS,

@@ -2,8 +2,8 @@ import pytest
 
 from arbridge.controller.settings import Settings
 from arbridge.state import Presence
-from benchmarks.controller.gestures import real_clip
-from benchmarks.controller.hands import REST, Hand, from_boxes, presses, score
+from testkit.controller.footage import real_clip
+from testkit.controller.hands import REST, Hand, from_boxes, presses, score
 from tests.controller.motions import Player
 
 RATES = pytest.mark.parametrize("rate", [15, 30, 60])

@@ -10,7 +10,7 @@ import pytest
 
 from arbridge.engines.files import RECEIPT, client_folder, copy_client
 from arbridge.errors import InputError
-from tests.support.cli import assert_refused, call
+from testkit.cli import assert_refused, call
 
 ROOT = Path(__file__).parents[2]
 AUTOLOAD = 'ARBridge="*res://addons/arbridge/client.gd"'

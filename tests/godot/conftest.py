@@ -1,8 +1,7 @@
-import shutil
-
 import pytest
 
-from tests.godot.engine import (
+from testkit.desktop import virtual_display
+from testkit.godot.engine import (
     GODOT,
     SAMPLE,
     Godot,
@@ -10,9 +9,8 @@ from tests.godot.engine import (
     free_port,
     make_project,
     open_in_editor,
-    virtual_display,
 )
-from tests.support.scripted import ScriptedServer, make_object
+from testkit.scripted import ScriptedServer, make_object
 
 
 @pytest.fixture(scope="session")
@@ -39,8 +37,6 @@ def sample(project):
 
 @pytest.fixture(scope="session")
 def display():
-    if not shutil.which("Xvfb"):
-        pytest.skip("Xvfb is not installed")
     with virtual_display() as name:
         yield name
 

@@ -8,8 +8,8 @@ import msgpack
 import numpy as np
 import pytest
 
+from testkit.scripted import to_jpeg
 from tests.godot.impostor import HANDSHAKE, frame
-from tests.support.scripted import to_jpeg
 
 pytestmark = pytest.mark.engine
 

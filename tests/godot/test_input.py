@@ -8,8 +8,8 @@ import pytest
 from arbridge.controller.align import fit_alignment
 from arbridge.ipc.poses import Alignment, extrapolated
 from arbridge.state import Presence
-from tests.godot.engine import Godot
-from tests.support.scripted import ScriptedServer, make_object
+from testkit.godot.engine import Godot
+from testkit.scripted import ScriptedServer, make_object
 
 pytestmark = pytest.mark.engine
 

@@ -4,8 +4,8 @@ import sys
 import psutil
 import pytest
 
-from tests.godot.engine import Godot
-from tests.support.cli import COMMAND
+from testkit.cli import COMMAND
+from testkit.godot.engine import Godot
 
 pytestmark = [pytest.mark.engine, pytest.mark.skipif(sys.platform == "win32", reason="its bundle is a shell script")]
 

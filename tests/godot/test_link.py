@@ -8,10 +8,10 @@ import pytest
 from arbridge.ipc.commands import command_message
 from arbridge.ipc.credentials import token_path
 from arbridge.state import Lens, Presence, SourceStatus
-from tests.godot.engine import Godot, free_port
+from testkit.godot.engine import Godot, free_port
+from testkit.scripted import ScriptedServer, make_object
 from tests.godot.impostor import GREETING, HANDSHAKE, WELCOME, Impostor, frame, framed
 from tests.godot.test_decoding import STATES
-from tests.support.scripted import ScriptedServer, make_object
 
 pytestmark = pytest.mark.engine
 

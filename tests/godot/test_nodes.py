@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from arbridge.state import Lens, Presence, Teaching
-from tests.godot.engine import Godot, free_port
-from tests.support.scripted import make_object
+from testkit.godot.engine import Godot, free_port
+from testkit.scripted import make_object
 
 pytestmark = pytest.mark.engine
 

@@ -6,8 +6,8 @@ import pytest
 
 from arbridge import __version__
 from arbridge.engines.files import client_folder
+from testkit.godot.engine import SAMPLE, complaints, run_headless
 from tests.engines.test_install import ENABLED, contents
-from tests.godot.engine import SAMPLE, complaints, run_headless
 
 ADDONS = client_folder("godot") / "addons"
 

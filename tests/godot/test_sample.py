@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from arbridge.state import Presence
-from tests.godot.engine import Godot, free_port
-from tests.support.scripted import make_object
-from tests.support.server import serving
+from testkit.godot.engine import Godot, free_port
+from testkit.scripted import make_object
+from testkit.server import serving
 
 pytestmark = pytest.mark.engine
 

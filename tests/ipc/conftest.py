@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from arbridge import Client
-from tests.ipc.peers import Peer
-from tests.support.scripted import ScriptedServer, make_object
+from testkit.ipc.peers import Peer
+from testkit.scripted import ScriptedServer, make_object
 
 
 @pytest.fixture

@@ -13,8 +13,8 @@ from arbridge.ipc import server as server_module
 from arbridge.ipc.address import Address
 from arbridge.ipc.credentials import token_path
 from arbridge.state import SourceStatus, Teaching
-from tests.ipc.peers import PATIENCE, ROOT, process, receive_until, wait_until
-from tests.support.scripted import circle, make_object
+from testkit.ipc.peers import PATIENCE, ROOT, process, receive_until, wait_until
+from testkit.scripted import circle, make_object
 
 RGBA = (200, 100, 10, 255)
 

@@ -15,9 +15,9 @@ from arbridge.ipc.codec import StateEncoder, decode_state
 from arbridge.ipc.protocol import pack, unpack
 from arbridge.limits import MAX_MASK_SIDE, MAX_OBJECTS, MAX_OUTLINE_POINTS, MAX_STATE_BYTES
 from arbridge.state import Mask, Snapshot
+from testkit.scripted import LENS, make_object
 from tests.ipc import reference
 from tests.ipc.strategies import damaged, values
-from tests.support.scripted import LENS, make_object
 
 NAMES = list(reference.messages())
 STATE = (reference.FOLDER / "state_zlib.msgpack").read_bytes()

@@ -5,10 +5,9 @@ import subprocess
 import time
 from pathlib import Path
 
-import msgpack
 import psutil
 
-from tests.ipc.peers import PATIENCE, Wire, process, receive_until, server_process, wait_until
+from testkit.ipc.peers import PATIENCE, abandon_mid_message, process, receive_until, server_process, wait_until
 
 READER = """
 import json, sys, time
@@ -18,14 +17,6 @@ with Client(int(sys.argv[1]), video=True) as client:
         states = [client.receive(20) for _ in range(int(line))]
         print(json.dumps([state.time for state in states]), flush=True)
 """
-
-
-def abandon_mid_message(port):
-    with Wire(port) as wire:
-        assert wire.log_in()
-        wire.write(msgpack.packb({"type": "hello", "protocol": [1, 0], "masks": "raw", "video": "ring"}))
-        assert wire.read()
-        wire.write(b"\x83\xa4type\xa7command", claimed=500)
 
 
 def test_after_ten_seconds_in_a_debugger_a_client_is_current_and_the_server_no_larger():

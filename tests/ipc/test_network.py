@@ -2,7 +2,7 @@ from statistics import median
 
 import pytest
 
-from tests.ipc import network
+from testkit.ipc import network
 
 
 def test_a_paired_client_comes_back_from_partitions_with_every_press_and_the_right_age():

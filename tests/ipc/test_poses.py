@@ -8,7 +8,7 @@ from arbridge.controller.align import fit_alignment
 from arbridge.ipc.clock import ClockOffset
 from arbridge.ipc.poses import MAX_EXTRAPOLATION, Alignment, extrapolated
 from arbridge.state import Presence
-from tests.support.scripted import make_object
+from testkit.scripted import make_object
 
 HALF = math.sqrt(0.5)
 MOVING = {"velocity": (1.0, -2.0, 0.5), "angular_velocity": (3.0, -1.0, 5.0), "rotation": (0.1, 0.7, -0.1, 0.7)}

@@ -16,7 +16,7 @@ from arbridge.errors import CommandError, LinkError
 from arbridge.home import write_private
 from arbridge.ipc.credentials import pairing_code, token_path
 from arbridge.ipc.gate import Gate
-from tests.ipc.peers import PATIENCE, Wire, wait_until
+from testkit.ipc.peers import PATIENCE, Wire, wait_until
 
 CODE = b"7K2M-9Q01"
 HELLO = msgpack.packb({"type": "hello", "protocol": [1, 0], "video": "jpeg"})

@@ -15,7 +15,7 @@ from arbridge.ipc.credentials import token_path
 from arbridge.ipc.protocol import WINDOW
 from arbridge.ipc.ring import RingReader
 from arbridge.limits import MAX_ALIGN_PAIRS, MAX_CLIENTS, MAX_COMMAND_BYTES, MAX_COMMAND_RATE
-from tests.ipc.peers import PATIENCE, Wire, wait_until
+from testkit.ipc.peers import PATIENCE, Wire, wait_until
 from tests.ipc.strategies import values
 
 

@@ -16,8 +16,8 @@ from arbridge.pipeline.warmup import warm_up
 from arbridge.sources import Source
 from arbridge.sources.live import LiveFeed
 from arbridge.store.objects import ObjectStore
-from tests.support import clips
-from tests.support.server import wait_for_state
+from testkit import clips
+from testkit.server import wait_for_state
 
 
 class Camera(Source):

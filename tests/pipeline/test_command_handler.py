@@ -11,9 +11,9 @@ from arbridge.ipc.server import Request
 from arbridge.limits import MAX_OBJECTS
 from arbridge.store.objects import ObjectStore
 from arbridge.vision.boxes import overlap
+from testkit import clips
 from tests.pipeline.rig import rig, tracked
 from tests.store.conftest import ell as ell
-from tests.support import clips
 
 BALL = clips.ball_box()
 

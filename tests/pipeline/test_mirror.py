@@ -9,7 +9,8 @@ from arbridge.lens import lens_from_fov
 from arbridge.pipeline.mirror import mirrored_state
 from arbridge.pipeline.step import Pipeline
 from arbridge.state import BUTTONS, Lens, ObjectState, Presence
-from tests.support import clips
+from testkit import clips
+from testkit.overlap import iou
 
 FLIP = np.diag([-1.0, 1.0, 1.0])
 OFF_CENTRE = Lens(*clips.SIZE, 300.0, 300.0, 150.0, 125.0)
@@ -69,7 +70,7 @@ def test_an_l_of_odd_width_lies_on_its_object(mirrored, teach):
     drawn = np.zeros((clips.HEIGHT, clips.WIDTH), bool)
     drawn[y : y + h, x : x + w] = ell.mask.pixels
     truth = clips.ell_mask() > 0
-    assert (drawn & truth).sum() / (drawn | truth).sum() > 0.85
+    assert iou(drawn, truth) > 0.85
     assert np.argwhere(drawn).mean(axis=0) == pytest.approx(np.argwhere(truth).mean(axis=0), abs=1)
     assert [*ell.outline.min(axis=0), *np.ptp(ell.outline, axis=0)] == pytest.approx(clips.ELL_BOX, abs=2)
     across, down = ell.outline.T

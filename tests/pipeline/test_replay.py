@@ -16,12 +16,12 @@ from arbridge.pipeline.serve_loop import ServeLoop
 from arbridge.pipeline.step import Pipeline
 from arbridge.sources import Recorder
 from arbridge.store.objects import ObjectStore
+from testkit import clips
+from testkit.cli import call
+from testkit.server import serving, wait_for_state
 from tests.pipeline.rig import rig, tracked
 from tests.store.conftest import ell as ell
 from tests.store.test_archive import JSON
-from tests.support import clips
-from tests.support.cli import call
-from tests.support.server import serving, wait_for_state
 
 
 def circling(index):

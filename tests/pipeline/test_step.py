@@ -5,7 +5,7 @@ from arbridge.ipc.commands import Configure, Teach
 from arbridge.lens import lens_from_fov
 from arbridge.limits import MAX_MASK_SIDE
 from arbridge.pipeline.step import Pipeline
-from tests.support import clips
+from testkit import clips
 
 
 @pytest.fixture

@@ -12,8 +12,8 @@ from arbridge.preview import paint
 from arbridge.preview.controls import KEYS
 from arbridge.preview.screen import SIZE, Layout, Notice, Screen
 from arbridge.state import Presence, Teaching
+from testkit import clips
 from tests.store.test_objects import AWKWARD_NAMES
-from tests.support import clips
 
 
 def report(*, mirrored=False):

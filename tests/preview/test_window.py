@@ -11,10 +11,10 @@ import pytest
 from arbridge.preview.display import why_no_window
 from arbridge.store.objects import ObjectStore
 from arbridge.vision.boxes import overlap
+from testkit import clips
+from testkit.desktop import desktop
+from testkit.server import serving, wait_for_state
 from tests.pipeline.rig import tracked
-from tests.support import clips
-from tests.support.desktop import desktop
-from tests.support.server import serving, wait_for_state
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="X11")
 

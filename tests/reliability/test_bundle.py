@@ -9,7 +9,7 @@ import pytest
 import arbridge
 from arbridge.bundle import build, kernels
 from arbridge.bundle.licences import write_licences
-from tests.support.cli import assert_refused, call
+from testkit.cli import assert_refused, call
 
 
 @pytest.fixture

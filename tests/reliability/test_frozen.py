@@ -10,12 +10,12 @@ import pytest
 
 from arbridge.bundle.build import PROGRAM, build
 from arbridge.sources.demo import Demo
-from benchmarks.reliability import exported
-from benchmarks.reliability.bundle import start_and_lose_the_game
-from tests.godot.engine import GODOT
-from tests.sources.helpers import write_video
-from tests.support.cli import assert_refused
-from tests.support.server import serving, wait_for_state
+from testkit.cli import assert_refused
+from testkit.godot.engine import GODOT
+from testkit.reliability import exported
+from testkit.reliability.bundle import start_and_lose_the_game
+from testkit.server import serving, wait_for_state
+from testkit.videos import write_video
 
 pytestmark = [pytest.mark.engine, pytest.mark.timeout(900)]
 

@@ -5,8 +5,8 @@ import struct
 
 import pytest
 
+from testkit.unity.player import CSharpError, Player
 from tests.unity.conftest import built  # noqa: F401
-from tests.unity.player import CSharpError, Player
 
 pytestmark = pytest.mark.engine
 

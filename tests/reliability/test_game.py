@@ -9,9 +9,9 @@ import pytest
 
 from arbridge import Client
 from arbridge.cli.output import report, reporting_to
-from tests.reliability.games import game_and_server, reported
-from tests.support.cli import assert_refused, call
-from tests.support.server import PATIENCE, wait_for_state
+from testkit.cli import assert_refused, call
+from testkit.reliability.games import game_and_server, reported
+from testkit.server import PATIENCE, wait_for_state
 
 
 @pytest.fixture

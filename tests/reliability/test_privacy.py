@@ -11,10 +11,10 @@ import msgpack
 import pytest
 
 from arbridge.ipc.credentials import pairing_code
-from tests.ipc.peers import Peer, Wire
-from tests.reliability.games import process, reported
+from testkit.cli import COMMAND
+from testkit.ipc.peers import Peer, Wire
+from testkit.reliability.games import process, reported
 from tests.sources.test_stream import PASSWORD, server  # noqa: F401
-from tests.support.cli import COMMAND
 
 BOX = 10, 10, 20, 20
 

@@ -1,4 +1,4 @@
-"""Short runs of benchmarks/reliability. They judge what load cannot change, and leave timings to the benchmark."""
+"""Short runs of testkit/reliability. They judge what load cannot change, and leave timings to the benchmark."""
 
 import os
 import sys
@@ -10,12 +10,11 @@ from arbridge import limits
 from arbridge.home import write_private
 from arbridge.ipc.credentials import token_path
 from arbridge.store.objects import ObjectStore
-from benchmarks.reliability import checks, kills, soak
-from benchmarks.reliability.limits import LIMITS, exceed_all
-from benchmarks.report import DOCS
-from tests.godot.engine import GODOT
-from tests.support.scripted import ScriptedServer
-from tests.unity.player import has_mono
+from testkit.godot.engine import GODOT
+from testkit.reliability import checks, kills, soak
+from testkit.reliability.limits import LIMITS, exceed_all
+from testkit.scripted import ScriptedServer
+from testkit.unity.player import has_mono
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="the caps, and the clock that processes share, are Linux's")
 
@@ -43,7 +42,7 @@ def test_past_every_limit_comes_a_refusal_within_the_caps():
 
 def test_every_limit_is_tried_and_is_in_the_manual():
     assert {limit.constant for limit in LIMITS} == {name for name in vars(limits) if name.isupper()}
-    page = (DOCS / "reliability.md").read_text("utf-8")
+    page = (checks.ROOT / "docs" / "reliability.md").read_text("utf-8")
     assert [limit.constant for limit in LIMITS if f"| {limit.what} | {limit.value} |" not in page] == []
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from arbridge.sources import live
-from tests.support.cameras import Rig
+from testkit.cameras import Rig
 
 
 @pytest.fixture

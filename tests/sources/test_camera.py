@@ -8,8 +8,8 @@ from arbridge.errors import InputError
 from arbridge.sources import CameraMode, open_source
 from arbridge.sources.devices import list_cameras
 from arbridge.state import SourceStatus
-from tests.sources.helpers import rising, wait_for
-from tests.support.cameras import MJPG, FakeCamera
+from testkit.cameras import MJPG, FakeCamera
+from testkit.videos import rising, wait_for
 
 SMALL = CameraMode(size=(640, 480))
 SETTABLE = [("linux", None), ("win32", None), ("win32", [cv2.CAP_DSHOW])]

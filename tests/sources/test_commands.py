@@ -8,8 +8,8 @@ import pytest
 from arbridge.ipc import ring
 from arbridge.ipc.server import Server
 from arbridge.sources import health
-from tests.support.cameras import FakeCamera
-from tests.support.cli import call
+from testkit.cameras import FakeCamera
+from testkit.cli import call
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import pytest
 from arbridge.errors import InputError
 from arbridge.sources import open_source
 from arbridge.state import SourceStatus
-from tests.sources.helpers import drain, number_of, numbered, rising, wait_for, write_image, write_video
+from testkit.videos import drain, number_of, numbered, rising, wait_for, write_image, write_video
 
 
 @pytest.fixture

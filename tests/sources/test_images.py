@@ -5,7 +5,7 @@ from PIL import Image
 from arbridge.errors import InputError
 from arbridge.sources import open_source
 from arbridge.sources.images import read_image
-from tests.sources.helpers import SIZE, number_of, numbered, write_image
+from testkit.videos import SIZE, number_of, numbered, write_image
 
 COLOURS = np.random.default_rng(0).integers(0, 256, (48, 64, 3), np.uint8)
 GREY = np.repeat(COLOURS[..., :1], 3, axis=2)

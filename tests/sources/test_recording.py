@@ -20,7 +20,7 @@ from arbridge.errors import InputError
 from arbridge.sources import Frame, Recorder, open_source, recorder
 from arbridge.sources.demo import Demo
 from arbridge.sources.records import MAGIC, PREFIX, START, read_record
-from tests.sources.helpers import SIZE, drain, number_of, numbered, wait_for
+from testkit.videos import SIZE, drain, number_of, numbered, wait_for
 
 HEADER = {"mirror": True, "objects": [{"name": "测试", "model": b"\0\1"}]}
 TEACH = {"command": "teach", "box": [1.5, 2, 30, 30]}

@@ -9,10 +9,10 @@ import pytest
 
 from arbridge import Client
 from arbridge.state import SourceStatus
-from tests.sources.helpers import wait_for
-from tests.support.cameras import FakeCamera
-from tests.support.cli import call
-from tests.support.server import wait_for_state
+from testkit.cameras import FakeCamera
+from testkit.cli import call
+from testkit.server import wait_for_state
+from testkit.videos import wait_for
 
 
 @pytest.mark.parametrize("fault", ["fails", "blocks", "repeats"])

@@ -17,7 +17,7 @@ from arbridge.errors import InputError
 from arbridge.sources import open_source
 from arbridge.sources.stream import without_secrets
 from arbridge.state import SourceStatus
-from tests.sources.helpers import SIZE, drain, numbered, wait_for, write_video
+from testkit.videos import SIZE, drain, numbered, wait_for, write_video
 
 PASSWORD = "hunter2"
 

@@ -10,7 +10,7 @@ from PIL import Image
 from arbridge.errors import InputError
 from arbridge.sources import open_source
 from arbridge.sources.containers import is_cut_short
-from tests.sources.helpers import SIZE, number_of, numbered, rising, write_video
+from testkit.videos import SIZE, number_of, numbered, rising, write_video
 
 
 @pytest.fixture

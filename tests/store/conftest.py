@@ -2,7 +2,7 @@ import pytest
 
 from arbridge.store.archive import StoredObject
 from arbridge.vision.view import View
-from tests.support import clips
+from testkit import clips
 
 
 @pytest.fixture(scope="session")

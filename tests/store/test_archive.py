@@ -17,7 +17,7 @@ from arbridge.errors import InputError
 from arbridge.limits import MAX_OBJECT_FILE_BYTES, MAX_VIEWS
 from arbridge.store import archive
 from arbridge.vision.geometry.measurer import Measurer
-from tests.support import clips
+from testkit import clips
 
 JSON = st.recursive(
     st.none() | st.booleans() | st.integers(-3, 300) | st.just(10**400) | st.floats() | st.text(max_size=3),

@@ -8,8 +8,9 @@ from arbridge import Tracker
 from arbridge.limits import MAX_VIEWS
 from arbridge.store.objects import ObjectStore
 from arbridge.training.masks import read_mask
-from tests.support.cli import assert_refused, call
-from tests.vision.drawing import iou, lit, room, with_ball
+from testkit.cli import assert_refused, call
+from testkit.overlap import iou
+from tests.vision.drawing import lit, room, with_ball
 
 
 def shot(n):

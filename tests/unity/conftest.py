@@ -1,7 +1,7 @@
 import pytest
 
-from tests.support.scripted import ScriptedServer, make_object
-from tests.unity.player import Player, build, build_package, has_mono
+from testkit.scripted import ScriptedServer, make_object
+from testkit.unity.player import Player, build, build_package, has_mono
 
 
 @pytest.fixture(scope="session")

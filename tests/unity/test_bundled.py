@@ -7,7 +7,7 @@ import time
 import psutil
 import pytest
 
-from tests.unity.player import PATIENCE, Player
+from testkit.unity.player import PATIENCE, Player
 
 pytestmark = [pytest.mark.engine, pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell")]
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from arbridge.state import Lens, Presence, Teaching
-from tests.support.scripted import make_object
+from testkit.scripted import make_object
 
 pytestmark = pytest.mark.engine
 

@@ -15,8 +15,8 @@ from arbridge.controller.align import fit_alignment
 from arbridge.ipc import commands, ring
 from arbridge.ipc.credentials import token_path
 from arbridge.state import Lens, Presence, SourceStatus
-from tests.support.scripted import ScriptedServer, make_object
-from tests.unity.player import CSharpError, Player
+from testkit.scripted import ScriptedServer, make_object
+from testkit.unity.player import CSharpError, Player
 
 pytestmark = pytest.mark.engine
 

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from arbridge.state import Presence, Teaching
-from tests.support.scripted import make_object
-from tests.support.server import serving
-from tests.unity.player import Player
+from testkit.scripted import make_object
+from testkit.server import serving
+from testkit.unity.player import Player
 
 pytestmark = pytest.mark.engine
 

@@ -15,7 +15,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from arbridge.state import BUTTONS
-from tests.unity.player import CSharpError
+from testkit.unity.player import CSharpError
 
 pytestmark = pytest.mark.engine
 

@@ -26,7 +26,3 @@ def lit(frame, gain, seed=0):
     """`frame` with each channel multiplied, and a sensor's noise."""
     noise = np.random.default_rng(seed).normal(0, 1.5, frame.shape)
     return (frame * np.array(gain) + noise).clip(0, 255).astype(np.uint8)
-
-
-def iou(a, b):
-    return np.count_nonzero((a > 0) & (b > 0)) / np.count_nonzero((a > 0) | (b > 0))

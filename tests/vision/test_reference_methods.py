@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from arbridge import Tracker
 from arbridge.errors import InputError
-from tests.vision.drawing import iou, lit, room, with_ball
+from testkit.overlap import iou
+from tests.vision.drawing import lit, room, with_ball
 
 both = pytest.mark.parametrize("method", ["colour", "mcd"])
 

@@ -4,7 +4,8 @@ import pytest
 from arbridge import Tracker
 from arbridge.vision.colour.model import ColourModel
 from arbridge.vision.colour.uv import BINS
-from tests.vision.drawing import iou, lit, room, with_ball
+from testkit.overlap import iou
+from tests.vision.drawing import lit, room, with_ball
 
 
 def taught(**options):

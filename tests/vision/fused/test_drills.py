@@ -11,7 +11,7 @@ from arbridge import Tracker
 from arbridge.sources.demo import Demo
 from arbridge.sources.scene import Ball, Pose, Renderer, Thing, lens_of, postcard, room
 from arbridge.vision.boxes import overlap
-from benchmarks.tracking import drills
+from testkit.tracking import drills
 
 SIZE = 960, 540
 

@@ -7,8 +7,8 @@ import pytest
 
 from arbridge import Tracker
 from arbridge.sources import open_source
-from benchmarks.tracking import clips, scores
-from benchmarks.tracking.conditions import CONDITIONS
+from testkit.tracking import clips, scores
+from testkit.tracking.conditions import CONDITIONS
 
 pytestmark = pytest.mark.footage
 

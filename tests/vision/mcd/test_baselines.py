@@ -2,7 +2,7 @@
 
 import pytest
 
-from benchmarks.papers.baselines import GradientMatching, MeanShift
+from testkit.tracking.baselines import GradientMatching, MeanShift
 from tests.vision.drawing import lit, room, with_ball
 
 

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from arbridge.errors import InputError
 from arbridge.vision.teaching.cut import level
 from arbridge.vision.teaching.selection import select
-from tests.vision.drawing import iou, lit, room, with_ball
+from testkit.overlap import iou
+from tests.vision.drawing import lit, room, with_ball
 
 BLUE = (200, 110, 30)
 SKINS = [(140, 170, 220), (60, 85, 130)]

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from arbridge.vision.teaching.selection import select
-from tests.vision.drawing import iou
+from testkit.overlap import iou
 
 pytestmark = pytest.mark.footage
 

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from arbridge import Client
-from tests.support.cli import COMMAND
+from testkit.cli import COMMAND
 
 PATIENCE = 120
 """Seconds. The first start compiles, and the machine may be busy."""

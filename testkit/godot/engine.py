@@ -8,7 +8,6 @@ import socket
 import subprocess
 import tempfile
 import textwrap
-from contextlib import contextmanager
 from pathlib import Path
 
 import cv2
@@ -60,16 +59,6 @@ def open_in_editor(project):
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]
-
-
-@contextmanager
-def virtual_display():
-    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1280x1024x24", "-nolisten", "tcp", "-noreset"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
-        try:
-            yield f":{int(process.stdout.readline())}"
-        finally:
-            process.terminate()
 
 
 class Godot:

@@ -10,7 +10,7 @@ from PIL import Image
 from arbridge import limits
 from arbridge.sources.records import MAGIC, PREFIX, START, VERSION
 from arbridge.store import archive
-from tests.support.cli import assert_refused, call
+from testkit.cli import assert_refused, call
 
 
 def _refusal(*arguments):

@@ -15,6 +15,7 @@ from arbridge.sources.scene import Ball, Card, Pose, Renderer, Thing, Truth, len
 from arbridge.state import Vector
 from arbridge.vision.boxes import overlap
 from arbridge.vision.observation import Observation
+from testkit.overlap import iou
 
 RATE = 30
 WHITE, WARM, COLD = np.ones(3), np.array((1.3, 0.85, 0.4)), np.array((0.5, 0.8, 1.35))
@@ -168,16 +169,12 @@ class Run:
     @property
     def mask_overlap(self) -> float:
         """Mean mask J over the same frames."""
-        return float(np.mean([jaccard(s.full_mask(), t.full_mask()) for s, t in self._visible()]))
+        return float(np.mean([iou(s.full_mask(), t.full_mask()) for s, t in self._visible()]))
 
     @property
     def phantoms(self) -> int:
         """Frames in which it is reported as tracked and none of it is in view."""
         return sum(s.state == "tracked" and t.visible == 0 for s, t in zip(self.seen, self.truth, strict=True))
-
-
-def jaccard(found: np.ndarray, true: np.ndarray) -> float:
-    return np.count_nonzero(found & true) / max(np.count_nonzero(found | true), 1)
 
 
 def taught(frame: np.ndarray, truth: dict[str, Truth]) -> Tracker:

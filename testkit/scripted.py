@@ -11,7 +11,7 @@
 `server.snapshot` is what goes out, with `server.picture` (BGR) as its video. A command succeeds at once with the result
 in `server.results`, unless `on_request` is given. For a restart, make a new server with the old one's `port`.
 
-`python -m tests.support.scripted` streams from a process of its own, to be killed; its first line is the port.
+`python -m testkit.scripted` streams from a process of its own, to be killed; its first line is the port.
 """
 
 import argparse

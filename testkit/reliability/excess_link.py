@@ -8,9 +8,9 @@ import numpy as np
 
 from arbridge import Client, limits
 from arbridge.state import Mask
-from benchmarks.reliability.rig import BOX
-from tests.ipc.peers import PATIENCE, Peer, Wire
-from tests.support.scripted import ScriptedServer, make_object
+from testkit.ipc.peers import PATIENCE, Peer, Wire
+from testkit.reliability.rig import BOX
+from testkit.scripted import ScriptedServer, make_object
 
 
 def _refusal(server, messages, *, peers=1):

@@ -5,8 +5,8 @@ import sys
 import time
 from contextlib import contextmanager
 
-from tests.support.cli import COMMAND
-from tests.support.server import PATIENCE
+from testkit.cli import COMMAND
+from testkit.server import PATIENCE
 
 
 @contextmanager

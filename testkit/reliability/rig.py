@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import arbridge.cli
-from tests.support.server import RunningServer
+from testkit.server import RunningServer
 
 SIZE = 320, 180
 BOX = 20.0, 20.0, 40.0, 40.0
@@ -21,7 +21,7 @@ BOX = 20.0, 20.0, 40.0, 40.0
 @contextmanager
 def rig(*arguments: object, paced: bool = True, port: int = 0) -> Iterator[RunningServer]:
     """It is listening when the block begins. Unless `paced`, each frame comes as soon as the last is done."""
-    command = [sys.executable, "-m", "benchmarks.reliability.rig"]
+    command = [sys.executable, "-m", "testkit.reliability.rig"]
     source = "paced" if paced else "unpaced"
     server = RunningServer("--source", source, *arguments, port=port, cwd=Path(__file__).parents[2], command=command)
     try:

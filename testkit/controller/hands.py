@@ -14,7 +14,7 @@ from arbridge.controller.controller import Controller
 from arbridge.controller.settings import Settings
 from arbridge.sources.scene import Pose
 from arbridge.state import BUTTONS, ObjectState
-from benchmarks.controller.rig import BALL, LENS, ease, stand_in
+from testkit.controller.rig import BALL, LENS, ease, stand_in
 
 REST = (0.0, 0.0, -0.7)
 GESTURES = BUTTONS[:6]

@@ -12,7 +12,7 @@ from pathlib import Path
 import psutil
 
 from arbridge.bundle.build import FOLDER, PROGRAM
-from tests.godot.engine import SAMPLE, make_project, open_in_editor, run_headless
+from testkit.godot.engine import SAMPLE, make_project, open_in_editor, run_headless
 
 TEMPLATE = os.environ.get("GODOT_TEMPLATE") or shutil.which("godot-template-release")
 _PATIENCE = 240

@@ -44,7 +44,7 @@ def process(*arguments, **options):
 
 @contextmanager
 def server_process(*options):
-    with process("-m", "tests.support.scripted", *options) as child:
+    with process("-m", "testkit.scripted", *options) as child:
         child.port = int(child.stdout.readline())
         yield child
 
@@ -131,3 +131,11 @@ class Wire:
             return self._file.read()
         except ConnectionError:
             return b""
+
+
+def abandon_mid_message(port):
+    with Wire(port) as wire:
+        assert wire.log_in()
+        wire.write(msgpack.packb({"type": "hello", "protocol": [1, 0], "masks": "raw", "video": "ring"}))
+        assert wire.read()
+        wire.write(b"\x83\xa4type\xa7command", claimed=500)

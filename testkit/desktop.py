@@ -51,15 +51,21 @@ class Desktop:
 
 
 @contextmanager
-def desktop():
-    if not (shutil.which("Xvfb") and shutil.which("xdotool")):
-        pytest.skip("needs Xvfb and xdotool")
-    command = ["Xvfb", "-displayfd", "1", "-screen", "0", f"{_WIDTH}x{_HEIGHT}x24", "-nolisten", "tcp", "-noreset"]
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        subprocess.Popen([*command, "-fbdir", folder], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as xvfb,
-    ):
+def virtual_display(size=(1280, 1024), *options):
+    """Run Xvfb, and give the value for DISPLAY."""
+    if not shutil.which("Xvfb"):
+        pytest.skip("needs Xvfb")
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "{}x{}x24".format(*size), "-nolisten", "tcp", "-noreset"]
+    with subprocess.Popen([*command, *options], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as xvfb:
         try:
-            yield Desktop(f":{int(xvfb.stdout.readline())}", Path(folder, "Xvfb_screen0"))
+            yield f":{int(xvfb.stdout.readline())}"
         finally:
             xvfb.terminate()
+
+
+@contextmanager
+def desktop():
+    if not shutil.which("xdotool"):
+        pytest.skip("needs xdotool")
+    with tempfile.TemporaryDirectory() as folder, virtual_display((_WIDTH, _HEIGHT), "-fbdir", folder) as display:
+        yield Desktop(display, Path(folder, "Xvfb_screen0"))

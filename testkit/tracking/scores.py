@@ -10,8 +10,8 @@ import cv2
 import numpy as np
 
 from arbridge.vision.boxes import overlap
-from benchmarks.tracking import clips, conditions, contenders
-from benchmarks.tracking.drills import jaccard
+from testkit.overlap import iou
+from testkit.tracking import clips, conditions, contenders
 
 
 def success(overlaps: np.ndarray) -> float:
@@ -63,5 +63,5 @@ def mask_score(clip: Path, name: str) -> float:
     overlaps = []
     for frame, true in zip(frames[1:], truth[1:], strict=False):
         tracker.step(frame)
-        overlaps.append(jaccard(tracker.mask(frame), true))
+        overlaps.append(iou(tracker.mask(frame), true))
     return float(np.mean(overlaps))

@@ -17,7 +17,7 @@ from collections import deque
 
 from arbridge import Client
 from arbridge.ipc.credentials import lan_addresses, pairing_code
-from tests.ipc.peers import ROOT, server_process, wait_until
+from testkit.ipc.peers import ROOT, server_process, wait_until
 
 DELAY, LOSS = 0.02, 0.02
 """Each way."""
@@ -78,7 +78,7 @@ def _ip(*commands, within=None):
 
 def _network(partitions):
     relay, seen = _Relay(), []
-    command = ["unshare", "--net", "--kill-child", *_OWN_CLOCK, sys.executable, "-m", "tests.ipc.network", "headset"]
+    command = ["unshare", "--net", "--kill-child", *_OWN_CLOCK, sys.executable, "-m", "testkit.ipc.network", "headset"]
     with (
         server_process("--lan") as server,
         subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as headset,

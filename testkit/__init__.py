@@ -1,0 +1,1 @@
+"""What tests and benchmarks share: fakes, rigs, drills and scores. It imports neither of them."""
