@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     import numpy as np
@@ -58,7 +58,7 @@ class Kind(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Lens:
-    """A pinhole camera, in pixels of a `width` × `height` picture."""
+    """A pinhole camera, in pixels of a `width` × `height` picture, and OpenCV's rational model of its distortion."""
 
     width: int
     height: int
@@ -67,8 +67,18 @@ class Lens:
     cx: float
     cy: float
     k1: float = 0.0
-    """Radial distortion, as OpenCV defines it; zero unless calibrated."""
     k2: float = 0.0
+    p1: float = 0.0
+    p2: float = 0.0
+    k3: float = 0.0
+    k4: float = 0.0
+    k5: float = 0.0
+    k6: float = 0.0
+
+    @property
+    def distortion(self) -> tuple[float, ...]:
+        """The coefficients in OpenCV's order; all zero unless calibrated."""
+        return self.k1, self.k2, self.p1, self.p2, self.k3, self.k4, self.k5, self.k6
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,6 +119,14 @@ class Geometry:
     """M × 3 uint8 indices into `hull`, anticlockwise from outside."""
 
 
+class Ray(NamedTuple):
+    """A half-line, in the same space as the pose that it comes from."""
+
+    origin: Vector
+    direction: Vector
+    """Of unit length."""
+
+
 @dataclass(slots=True)
 class ObjectState:
     """One object as a controller, at the moment that its frame was captured."""
@@ -146,6 +164,16 @@ class ObjectState:
     """Whether nobody gave the size, so that every length is off by one unknown factor."""
     geometry: Geometry | None = None
 
+    @property
+    def ray(self) -> Ray | None:
+        """From the object's tip, the way that it points. None without geometry."""
+        from arbridge.quaternions import rotated  # That module is built on this one's types.
+
+        if self.geometry is None:
+            return None
+        (x, y, z), (dx, dy, dz) = self.position, rotated(self.geometry.tip, self.rotation)
+        return Ray((x + dx, y + dy, z + dz), rotated(self.geometry.pointing, self.rotation))
+
 
 class SourceStatus(StrEnum):
     """Whether frames are arriving."""
@@ -167,6 +195,20 @@ class Teaching:
     progress: float
     """0 to 1."""
     advice: str = ""
+    waiting: bool = False
+    """Nothing is being held up, so the countdown has not begun."""
+
+
+@dataclass(frozen=True, slots=True)
+class Review:
+    """The few seconds after teaching in which the player sees what was learnt, and can reject it."""
+
+    name: str
+    countdown: float
+    """Seconds left."""
+    progress: float
+    """0 to 1."""
+    advice: str = ""
 
 
 @dataclass(slots=True)
@@ -183,3 +225,4 @@ class Snapshot:
     """Whether on-line learning is frozen."""
     source: SourceStatus = SourceStatus.OK
     teaching: Teaching | None = None
+    review: Review | None = None

@@ -13,7 +13,6 @@ import typer
 from arbridge.cli.options import parse_pair, parse_resolution
 from arbridge.cli.output import say
 from arbridge.errors import InputError
-from arbridge.lens import horizontal_fov
 from arbridge.limits import MAX_CALIBRATION_IMAGES
 
 if TYPE_CHECKING:
@@ -49,6 +48,7 @@ def calibrate(
         _write_board(page, corners)
         return
 
+    from arbridge.lens import horizontal_fov
     from arbridge.sources.devices import choose, list_cameras
     from arbridge.store.calibrations import save_calibration
     from arbridge.vision.geometry import calibration

@@ -41,7 +41,7 @@ class Client:
         A port on this machine, or ``tcp://HOST:PORT``. With neither: ``ARBRIDGE_ENDPOINT``, or else port 24816.
     code
         The pairing code of a server on another machine; by default ``ARBRIDGE_PAIRING_CODE``.
-    outlines, masks, video
+    outlines, masks, geometry, video
         What to receive beside the poses.
     """
 
@@ -53,11 +53,17 @@ class Client:
         code: str | None = None,
         outlines: bool = True,
         masks: bool = True,
+        geometry: bool = True,
         video: bool = False,
     ) -> None:
         address = Address.choose(port, endpoint, code)
         packing = "raw" if address.is_loopback else "zlib"  # On loopback, packing takes longer than it saves.
-        wants = {"outlines": outlines, "masks": packing if masks else "none", "video": "ring" if video else "none"}
+        wants = {
+            "outlines": outlines,
+            "geometry": geometry,
+            "masks": packing if masks else "none",
+            "video": "ring" if video else "none",
+        }
         self.alignment: Alignment | None = None
         """Set by `align`, and applied by `State.predict`."""
         self._connection = Connection(address, wants)

@@ -10,14 +10,15 @@ from functools import cached_property
 import numpy as np
 
 from arbridge.errors import InputError
+from arbridge.ipc.geometry import pack_geometry, unpack_geometry
 from arbridge.ipc.protocol import Message
 from arbridge.limits import MAX_MASK_SIDE, MAX_OBJECTS, MAX_OUTLINE_POINTS
-from arbridge.state import BUTTONS, Axes, Lens, Mask, ObjectState, Presence, Snapshot, SourceStatus, Teaching
+from arbridge.state import BUTTONS, Axes, Lens, Mask, ObjectState, Presence, Review, Snapshot, SourceStatus, Teaching
 
-_RECORD = struct.Struct("<34f")
+_RECORD, _RECORD_1_0 = struct.Struct("<38f"), struct.Struct("<34f")
 _MASK_HEADER = struct.Struct("<6i")
 _PRESENCE = (Presence.LOST, Presence.COASTING, Presence.TRACKED)
-_AXES = (Axes.NONE, Axes.ROLL, Axes.ALL)
+_AXES = (Axes.NONE, Axes.ROLL, Axes.ALL, Axes.DIRECTION)
 _FLOAT32_MAX = 3.4e38
 
 
@@ -28,6 +29,7 @@ class StateEncoder:
         self.sequence = sequence
         lens, teaching, objects = snapshot.lens, snapshot.teaching, snapshot.objects.values()
         self._shapes = [(each.outline, each.mask) for each in objects]
+        self._geometries = [each.geometry for each in objects]
         self._core: Message = {
             "type": "state",
             "run": run,
@@ -40,16 +42,23 @@ class StateEncoder:
             "names": list(snapshot.objects),
             "records": b"".join(map(_pack_record, objects)),
         }
+        if any(lens.distortion):
+            self._core["distortion"] = list(map(float, lens.distortion))
         if teaching:
             self._core["teaching"] = {
                 "ring": list(map(float, teaching.ring)),
-                "countdown": float(teaching.countdown),
-                "progress": float(teaching.progress),
-                "advice": teaching.advice,
+                **_countdown(teaching),
+                "waiting": bool(teaching.waiting),
             }
+        if review := snapshot.review:
+            self._core["review"] = {"name": review.name, **_countdown(review)}
 
-    def message(self, *, sent: float, outlines: bool, masks: str, video: Message | None) -> Message:
+    def message(
+        self, *, sent: float, outlines: bool, masks: str, video: Message | None, geometry: bool = False
+    ) -> Message:
         message = {**self._core, "sent": sent}
+        if geometry:
+            message["geometries"] = list(map(pack_geometry, self._geometries))
         if outlines:
             message["outlines"] = self._outlines
         if masks != "none":
@@ -73,6 +82,10 @@ class StateEncoder:
         return [raw and raw[:start] + zlib.compress(raw[start:], 1) for raw in self._raw_masks]
 
 
+def _countdown(of: Teaching | Review) -> Message:
+    return {"countdown": float(of.countdown), "progress": float(of.progress), "advice": of.advice}
+
+
 def decode_state(message: Message) -> Snapshot:
     """The snapshot in a state message, or `InputError`."""
     try:
@@ -82,26 +95,33 @@ def decode_state(message: Message) -> Snapshot:
 
 
 def _decode_state(message: Message) -> Snapshot:
-    names, records, teaching = message["names"], message["records"], message.get("teaching")
+    names, records = message["names"], message["records"]
     if len(names) > MAX_OBJECTS:
         raise ValueError("too many objects")
     objects = {}
     for index, name in enumerate(names):
-        objects[name] = each = _unpack_record(records, index * (len(records) // len(names)))
+        length = len(records) // len(names)
+        objects[name] = each = _unpack_record(records[index * length : (index + 1) * length])
+        if "geometries" in message and (geometry := message["geometries"][index]):
+            each.geometry = unpack_geometry(geometry)
         if "outlines" in message and (outline := message["outlines"][index]):
             each.outline = np.frombuffer(outline, "<f4").reshape(-1, 2)
         if "masks" in message and (mask := message["masks"][index]):
             each.mask = _unpack_mask(mask, message["packing"])
-    if teaching is not None:
-        teaching = Teaching(tuple(teaching["ring"]), teaching["countdown"], teaching["progress"], teaching["advice"])
+    if (teaching := message.get("teaching")) is not None:
+        shown = teaching["countdown"], teaching["progress"], teaching["advice"]
+        teaching = Teaching(tuple(teaching["ring"]), *shown, waiting=bool(teaching.get("waiting")))
+    if (review := message.get("review")) is not None:
+        review = Review(review["name"], review["countdown"], review["progress"], review["advice"])
     return Snapshot(
         time=float(message["time"]),
-        lens=Lens(*message["lens"][:6]),
+        lens=Lens(*message["lens"][:6], *message.get("distortion", ())[:8]),
         objects=objects,
         mirrored=message["mirrored"],
         frozen=message["frozen"],
         source=SourceStatus(message["source"]),
         teaching=teaching,
+        review=review,
     )
 
 
@@ -116,12 +136,16 @@ def _pack_record(each: ObjectState) -> bytes:
         *each.angular_velocity,
         each.angle,
         each.size,
-        _AXES.index(each.axes),
+        # A 1.0 client refuses any other value here. Where a stick points includes its roll in the picture.
+        _AXES.index(Axes.ROLL if each.axes == Axes.DIRECTION else each.axes),
         *each.stick,
         each.depth,
         each.twist,
         each.finds,
         *(each.buttons.get(button, 0) for button in BUTTONS),
+        _AXES.index(each.axes),
+        *each.tilt,
+        each.size_guessed,
     )
     if not sum(map(abs, numbers)) < _FLOAT32_MAX:
         # One NaN would stay in a game's physics for good, so a pose that holds one goes out as lost.
@@ -133,8 +157,12 @@ def _released(buttons: dict[str, int]) -> dict[str, int]:
     return {button: edges + edges % 2 for button, edges in buttons.items()}
 
 
-def _unpack_record(records: bytes, offset: int) -> ObjectState:
-    n = _RECORD.unpack_from(records, offset)
+def _unpack_record(record: bytes) -> ObjectState:
+    if len(record) >= _RECORD.size:
+        n = _RECORD.unpack_from(record)
+    else:
+        n = _RECORD_1_0.unpack_from(record)
+        n += (n[21], 0.0, 0.0, 0.0)
     return ObjectState(
         state=_PRESENCE[int(n[0])],
         confidence=n[1],
@@ -145,12 +173,14 @@ def _unpack_record(records: bytes, offset: int) -> ObjectState:
         angular_velocity=n[16:19],
         angle=n[19],
         size=n[20],
-        axes=_AXES[int(n[21])],
+        axes=_AXES[int(n[34] if n[34] < len(_AXES) else n[21])],
         stick=n[22:24],
         depth=n[24],
         twist=n[25],
         finds=int(n[26]),
-        buttons=dict(zip(BUTTONS, map(int, n[27:]), strict=True)),
+        buttons=dict(zip(BUTTONS, map(int, n[27:34]), strict=True)),
+        tilt=n[35:37],
+        size_guessed=bool(n[37]),
     )
 
 

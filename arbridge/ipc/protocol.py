@@ -14,7 +14,7 @@ from arbridge.limits import MAX_ITEMS, MAX_NESTING
 
 Message = dict[str, Any]
 
-VERSION = (1, 0)
+VERSION = (1, 1)
 """Major and minor. A new minor version only adds what an older peer can ignore."""
 DEFAULT_PORT = 24816
 WINDOW = 8

@@ -149,7 +149,9 @@ class Server:
         video = self._video.entry("ring") if wants.video == "ring" else None
         if video is None and wants.video != "none" and self._may_get_jpeg(session):
             video = self._video.entry("jpeg")
-        state = newest.message(outlines=wants.outlines, masks=wants.masks, video=video, sent=perf_counter())
+        state = newest.message(
+            outlines=wants.outlines, geometry=wants.geometry, masks=wants.masks, video=video, sent=perf_counter()
+        )
         if self._send(session.identity, state):
             session.sent = newest.sequence
             session.unacknowledged.append(newest.sequence)

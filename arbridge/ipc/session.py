@@ -10,7 +10,12 @@ from arbridge.ipc.protocol import VERSION, WINDOW, Message, version_mismatch
 from arbridge.ipc.rate import Allowance
 from arbridge.limits import MAX_BULK_RATE, MAX_COMMAND_RATE
 
-_CHOICES = {"outlines": (False, True), "masks": ("none", "zlib", "raw"), "video": ("none", "ring", "jpeg")}
+_CHOICES = {
+    "outlines": (False, True),
+    "geometry": (False, True),
+    "masks": ("none", "zlib", "raw"),
+    "video": ("none", "ring", "jpeg"),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,6 +23,7 @@ class Wants:
     """What a client gets beside the poses."""
 
     outlines: bool = False
+    geometry: bool = False
     masks: str = "none"
     video: str = "none"
 

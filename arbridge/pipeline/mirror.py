@@ -19,7 +19,7 @@ def mirrored_picture(picture: np.ndarray) -> np.ndarray:
 
 
 def mirrored_lens(lens: Lens) -> Lens:
-    return replace(lens, cx=lens.width - lens.cx)
+    return replace(lens, cx=lens.width - lens.cx, p2=-lens.p2)
 
 
 def mirrored_box(box: Box, width: int) -> Box:

@@ -13,7 +13,7 @@ from tests.godot.impostor import HANDSHAKE, frame
 
 pytestmark = pytest.mark.engine
 
-REFERENCE = Path(__file__).parents[1] / "reference"
+REFERENCE = Path(__file__).parents[1] / "reference" / "1.0"
 MESSAGES = {path.stem: path.read_bytes() for path in sorted(REFERENCE.glob("*.msgpack"))}
 STATES = {name: msgpack.unpackb(data) for name, data in MESSAGES.items() if name.startswith("state")}
 

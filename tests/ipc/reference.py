@@ -1,14 +1,27 @@
 """Writes tests/reference/. The JSON is made from the values that go in, never from a decoder."""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
 
 from arbridge.ipc.codec import StateEncoder
 from arbridge.ipc.protocol import pack
-from arbridge.state import BUTTONS, Axes, Lens, Mask, ObjectState, Presence, Snapshot, SourceStatus, Teaching
+from arbridge.state import (
+    BUTTONS,
+    Axes,
+    Geometry,
+    Kind,
+    Lens,
+    Mask,
+    ObjectState,
+    Presence,
+    Review,
+    Snapshot,
+    SourceStatus,
+    Teaching,
+)
 
 FOLDER = Path(__file__).parents[1] / "reference"
 RUN = 1_234_567_890
@@ -46,9 +59,50 @@ OBJECTS = {
         Presence.LOST, (1.0, 2.0, 8.0, 8.0), 0.0, (0.0, 0.0, -0.5)
     ),
 }
+WAND = Geometry(
+    Kind.STICK,
+    centre=(0.0078125, 0.0625, -0.015625),
+    extents=(0.046875, 0.375, 0.0234375),
+    orientation=(0.5, 0.5, -0.5, 0.5),
+    tip=(0.03125, 0.25, 0.0),
+    grip=(-0.015625, -0.125, 0.0078125),
+    pointing=(0.0, 1.0, 0.0),
+    sides=0b100000000111,
+    hull=np.array([(1, 8, 0), (-1, -4, 1), (1, -4, 1), (0, -4, -1)], np.float32) / 32,
+    faces=np.array([(0, 1, 2), (0, 2, 3), (0, 3, 1), (1, 3, 2)], np.uint8),
+)
+NEWS = Snapshot(
+    5000.625,
+    replace(LENS, k1=0.75, k2=0.125, p1=2**-10, p2=-(2**-11), k3=2**-9, k4=1.0, k5=0.25, k6=2**-6),
+    {
+        "wand": ObjectState(
+            Presence.TRACKED,
+            (700.0, 40.0, 300.0, 60.0),
+            0.75,
+            (0.25, 0.25, -1.0),
+            size=0.375,
+            rotation=(-0.5, -0.5, -0.5, 0.5),
+            axes=Axes.DIRECTION,
+            tilt=(0.25, -0.5),
+            size_guessed=True,
+            geometry=WAND,
+        ),
+        "hand": ObjectState(Presence.TRACKED, (10.0, 20.0, 90.0, 120.0), 0.5, (-0.5, 0.25, -1.0), axes=Axes.ROLL),
+    },
+    teaching=Teaching((640.0, 360.0, 120.5), 3.0, 0.0, "Hold something up.", waiting=True),
+    review=Review("wand", 2.25, 0.25, "Is this it?"),
+)
+"""All that protocol 1.1 adds."""
 PLAIN = {
-    "hello": {"type": "hello", "protocol": [1, 0], "outlines": True, "masks": "zlib", "video": "ring"},
-    "welcome": {"type": "welcome", "protocol": [1, 0], "run": RUN, "local": True, "video": "ring", "sent": 5000.25},
+    "hello": {
+        "type": "hello",
+        "protocol": [1, 1],
+        "outlines": True,
+        "geometry": True,
+        "masks": "zlib",
+        "video": "ring",
+    },
+    "welcome": {"type": "welcome", "protocol": [1, 1], "run": RUN, "local": True, "video": "ring", "sent": 5000.25},
     "refused": {"type": "refused", "code": "full", "error": "the server already has 32 clients"},
     "ack": {"type": "ack", "sequence": 70_000},
     "ping": {"type": "ping", "echo": 12.5},
@@ -82,13 +136,16 @@ def describe(snapshot):
         }
         outline = None if each.outline is None else each.outline.tolist()
         objects.append({"name": name, **asdict(each), "outline": outline, "mask": mask})
-    return json.loads(json.dumps(objects))
+    return json.loads(json.dumps(objects, default=np.ndarray.tolist))
 
 
-def _state(snapshot, sequence, *, masks="none", video=None):
+def _state(snapshot, sequence, *, masks="none", video=None, geometry=False):
     shapes = masks != "none"
-    message = StateEncoder(snapshot, RUN, sequence).message(sent=5000.75, outlines=shapes, masks=masks, video=video)
-    expected = {key: value for key, value in message.items() if key not in ("names", "records", "outlines", "masks")}
+    message = StateEncoder(snapshot, RUN, sequence).message(
+        sent=5000.75, outlines=shapes, masks=masks, video=video, geometry=geometry
+    )
+    blocks = ("names", "records", "outlines", "masks", "geometries")
+    expected = {key: value for key, value in message.items() if key not in blocks}
     expected["objects"] = [each if shapes else each | {"outline": None, "mask": None} for each in describe(snapshot)]
     return message, expected
 
@@ -108,6 +165,7 @@ def messages():
         "state_zlib": _state(full, 300, masks="zlib", video=ring),
         "state_raw": _state(full, 70_000, masks="raw", video={"width": 2, "height": 2, "jpeg": b"\xff\xd8\xff\xd9"}),
         "state_teaching": _state(Snapshot(5000.625, LENS, teaching=teaching), 2),
+        "state_geometry": _state(NEWS, 3, geometry=True),
         "state_future": (future, future_expected),
     }
 

@@ -179,7 +179,7 @@ def test_a_wrong_token_is_named_and_read_again(server, connect):
 @pytest.mark.parametrize("module", [connection, server_module])
 def test_another_major_version_is_an_error_that_names_both(server, connect, monkeypatch, module):
     monkeypatch.setattr(module, "VERSION", (2, 5))
-    with pytest.raises(LinkError, match=r"2\.5.*1\.0|1\.0.*2\.5"):
+    with pytest.raises(LinkError, match=r"2\.5.*1\.1|1\.1.*2\.5"):
         connect(server).receive(PATIENCE)
 
 

@@ -4,6 +4,7 @@ import struct
 import tracemalloc
 import zlib
 from contextlib import suppress
+from dataclasses import asdict, astuple
 
 import numpy as np
 import pytest
@@ -40,7 +41,8 @@ def test_reference_messages_decode_to_what_their_json_says(name):
         assert reference.describe(snapshot) == expected.pop("objects")
         for key in ("time", "mirrored", "frozen", "source"):
             assert getattr(snapshot, key) == expected[key]
-        assert snapshot.lens == reference.LENS
+        assert astuple(snapshot.lens) == (*expected["lens"], *expected.get("distortion", [0] * 8))
+        assert (snapshot.review and asdict(snapshot.review)) == expected.get("review")
         assert (snapshot.teaching and snapshot.teaching.advice) == expected.get("teaching", {}).get("advice")
     assert json.loads(json.dumps({key: message[key] for key in expected}, default=bytes.hex)) == expected
 
@@ -51,9 +53,10 @@ def test_the_encoder_still_writes_the_reference_messages(name):
 
 
 def test_a_record_is_laid_out_as_documented():
-    assert struct.unpack_from("<34f", unpack(STATE)["records"]) == (
+    assert struct.unpack_from("<38f", unpack(STATE)["records"]) == (
         *(2, 0.875, 100.5, 200.25, 50, 30, 0.125, -0.25, -0.75, 0.5, -0.5, 0.5, 0.5, 1, -2, 0.5, 0.25, 1.5, -3),
         *(7.5, 0.0625, 2, 0.5, -0.75, 0.375, -0.625, 9, 1, 2, 3, 4, 5, 6, 100_001),
+        *(2, 0, 0, 0),
     )
 
 
@@ -107,7 +110,7 @@ def test_a_damaged_state_decodes_or_is_refused(data):
 
 
 @settings(max_examples=200)
-@given(st.sampled_from([*unpack(STATE), "teaching"]), values)
+@given(st.sampled_from([*unpack(STATE), "teaching", "review", "distortion", "geometries"]), values)
 def test_a_state_with_any_value_anywhere_decodes_or_is_refused(key, value):
     with suppress(InputError):
         assert len(decode_state(unpack(STATE) | {key: value}).objects) <= MAX_OBJECTS

@@ -34,7 +34,7 @@ def test_another_major_version_is_refused_with_both_named(server, dial):
     refusal = dial(server).hello(protocol=[2, 3])
     assert (refusal["type"], refusal["code"]) == ("refused", "protocol")
     assert "2.3" in refusal["error"]
-    assert "1.0" in refusal["error"]
+    assert "1.1" in refusal["error"]
 
 
 def test_nothing_is_done_before_hello(server, dial):

@@ -19,7 +19,7 @@ from testkit.unity.player import CSharpError
 
 pytestmark = pytest.mark.engine
 
-REFERENCE = Path(__file__).parents[1] / "reference"
+REFERENCE = Path(__file__).parents[1] / "reference" / "1.0"
 STATES = sorted(path.stem for path in REFERENCE.glob("state_*.msgpack"))
 
 
