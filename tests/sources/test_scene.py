@@ -1,3 +1,4 @@
+import itertools
 import math
 
 import cv2
@@ -5,8 +6,9 @@ import numpy as np
 import pytest
 
 from arbridge.sources.demo import NAMES, PERIOD, Demo, lamp_at
-from arbridge.sources.scene import Ball, Card, Pose, Renderer, Thing, lens_of, turned
+from arbridge.sources.scene import Ball, Block, Card, Pose, Renderer, Thing, carton, holding, lens_of, turned, wand
 from arbridge.state import Lens
+from testkit.overlap import iou
 
 LENS = Lens(160, 120, 110.0, 118.0, 83.0, 57.5)
 BLACK = np.zeros((120, 160, 3), np.uint8)
@@ -121,3 +123,42 @@ def test_the_demo_s_feed_renders_the_same_frames(demo):
         frames = [feed.read(timeout=30) for _ in range(3)]
     assert frames[0].index == 0
     assert np.array_equal(frames[2].pixels, demo.picture(frames[2].time))
+
+
+def test_a_block_s_outline_is_the_hull_of_its_corners():
+    pose = Pose((0.05, -0.02, -0.5), turned(yaw=0.7, pitch=-0.5, roll=0.3))
+    block = Block([np.full((20, 20, 3), 200, np.uint8)] * 6, (0.1, 0.2, 0.06))
+    corners = np.array([pose.place(c) for c in itertools.product((-0.05, 0.05), (-0.1, 0.1), (-0.03, 0.03))])
+    pixels = np.float32(corners[:, :2] / -corners[:, 2:] * (LENS.fx, -LENS.fy) + (LENS.cx, LENS.cy))
+    truth = Renderer(LENS, BLACK).truth({"it": Thing(block, pose)})["it"]
+    assert truth.box == pytest.approx((*pixels.min(axis=0), *np.ptp(pixels, axis=0)), abs=1e-3)
+    assert np.count_nonzero(truth.mask.pixels) == pytest.approx(cv2.contourArea(cv2.convexHull(pixels)), rel=0.01)
+
+
+@pytest.mark.parametrize(("face", "yaw", "pitch"), [(0, 0, 0), (1, -1, 0), (2, 2, 0), (3, 1, 0), (4, 0, 1), (5, 0, -1)])
+def test_a_block_shows_the_face_that_is_turned_to_the_camera(face, yaw, pitch):
+    block = Block([np.full((20, 20, 3), 200 * (n == face), np.uint8) for n in range(6)], (0.1, 0.2, 0.06))
+    pose = Pose((0.0, 0.0, -0.5), turned(yaw=yaw * math.pi / 2, pitch=pitch * math.pi / 2))
+    assert Renderer(LENS, BLACK).render({"it": Thing(block, pose)})[57, 83, 0] == pytest.approx(200, abs=2)
+
+
+def test_a_wand_agrees_with_ray_casting():
+    pose = Pose((0.1, -0.05, -0.5), turned(pitch=0.9, roll=0.6))
+    things = {"it": Thing(wand(0.4, 0.05), pose)}
+    directions = rays(4) / np.linalg.norm(rays(4), axis=2, keepdims=True)
+    centres = np.array([pose.place((0, y, 0)) for y in np.linspace(-0.175, 0.175, 60)])
+    fine = ((centres**2).sum(axis=1) - (directions @ centres.T) ** 2).min(axis=2) <= 0.025**2
+    truth = Renderer(LENS, BLACK).truth(things)["it"]
+    assert truth.size == pytest.approx(0.4)
+    assert truth.box == pytest.approx(np.divide(cv2.boundingRect(np.uint8(fine)), 4), abs=0.4)
+    assert iou(truth.full_mask(), fine.reshape(120, 4, 160, 4).mean(axis=(1, 3)) >= 0.5) > 0.96
+
+
+@pytest.mark.parametrize("pitch", [-0.8, 0.0, 0.8])
+@pytest.mark.parametrize(("body", "grip", "width"), [(wand(), -0.1, 0.016), (carton(), -0.04, 0.09)])
+def test_fingers_hide_a_little_of_what_they_hold_and_the_arm_none(body, grip, width, pitch):
+    held = Thing(body, Pose((0.0, 0.0, -0.5), turned(pitch=pitch, roll=0.4)))
+    hand = holding(held, (0.0, grip, 0.0), width)
+    renderer = Renderer(lens_of((320, 240)), BLACK)
+    assert 0.7 < renderer.truth({"it": held, **hand})["it"].visible < 0.99
+    assert renderer.truth({"it": held, "arm": hand["arm"]})["it"].visible == 1

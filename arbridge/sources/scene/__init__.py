@@ -11,13 +11,39 @@
     pixels = renderer.render(things, lamp=(1.0, 0.7, 0.4), seed=frame_index)
     renderer.truth(things)["ball"].box
 
+A `carton()` or a `wand()` is held in a hand like this::
+
+    held = Thing(wand(), Pose((0.0, 0.0, -0.8), turned(roll=0.5)))
+    things = {"wand": held, **holding(held, grip=(0.0, -0.1, 0.0), width=0.016)}
+
 Colours are red, green, blue; pictures are BGR. Space and pixels are those of `arbridge.state`.
 """
 
 from arbridge.sources.scene.bodies import Ball, Card
-from arbridge.sources.scene.props import leaf, postcard
+from arbridge.sources.scene.hand import SKINS, holding
+from arbridge.sources.scene.props import carton, leaf, postcard
 from arbridge.sources.scene.renderer import Renderer, Thing, Truth
 from arbridge.sources.scene.room import room
+from arbridge.sources.scene.solids import Block, Capsule, Capsules, wand
 from arbridge.sources.scene.space import Pose, lens_of, turned
 
-__all__ = ["Ball", "Card", "Pose", "Renderer", "Thing", "Truth", "leaf", "lens_of", "postcard", "room", "turned"]
+__all__ = [
+    "SKINS",
+    "Ball",
+    "Block",
+    "Capsule",
+    "Capsules",
+    "Card",
+    "Pose",
+    "Renderer",
+    "Thing",
+    "Truth",
+    "carton",
+    "holding",
+    "leaf",
+    "lens_of",
+    "postcard",
+    "room",
+    "turned",
+    "wand",
+]

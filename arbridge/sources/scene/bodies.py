@@ -27,7 +27,7 @@ class Body(Protocol):
         """For each pixel of `rect`: its BGR uint8 colour, and the float32 share of it that the body covers."""
 
 
-def _pixel_centres(rect: Rect) -> tuple[np.ndarray, np.ndarray]:
+def pixel_centres(rect: Rect) -> tuple[np.ndarray, np.ndarray]:
     x, y, w, h = rect
     return np.arange(x, x + w, dtype=np.float32)[None] + 0.5, np.arange(y, y + h, dtype=np.float32)[:, None] + 0.5
 
@@ -39,7 +39,7 @@ class Ball:
         self, diameter: float = 0.067, colour: tuple[int, int, int] = (250, 112, 28), *, shading: float = 1.0
     ) -> None:
         self.size = diameter
-        self._shades = _shades(tuple(colour), shading)
+        self._shades = shades(tuple(colour), shading)
 
     def box(self, pose: Pose, lens: Lens) -> Box | None:
         (x, y, z), radius = pose.position, self.size / 2
@@ -56,7 +56,7 @@ class Ball:
     def paint(self, pose: Pose, lens: Lens, rect: Rect) -> tuple[np.ndarray, np.ndarray]:
         # In radii, the ray t·(u, v, −1) meets the sphere where length·t² − 2·along·t + gap = 0.
         x, y, z = (float(value) / (self.size / 2) for value in pose.position)
-        columns, rows = _pixel_centres(rect)
+        columns, rows = pixel_centres(rect)
         u, v = (columns - float(lens.cx)) / float(lens.fx), (float(lens.cy) - rows) / float(lens.fy)
         length, along, gap = u * u + (v * v + 1), u * x + (v * y - z), x * x + y * y + z * z - 1
         inside = along * along - length * gap
@@ -69,7 +69,7 @@ class Ball:
 
 
 @functools.lru_cache(maxsize=64)
-def _shades(colour: tuple[int, ...], shading: float) -> np.ndarray:
+def shades(colour: tuple[int, ...], shading: float) -> np.ndarray:
     """A sphere's colour, looked up by the x and y of its normal."""
     x, y = np.meshgrid(np.linspace(-1, 1, _SHADES), np.linspace(1, -1, _SHADES))
     normal = np.dstack([x, y, np.sqrt(np.maximum(1 - x * x - y * y, 0))])
@@ -149,7 +149,7 @@ class Card:
 
 def _between(first: np.ndarray, second: np.ndarray, rect: Rect) -> np.ndarray:
     """The share of each pixel that is on the positive side of two facing lines."""
-    columns, rows = _pixel_centres(rect)
+    columns, rows = pixel_centres(rect)
 
     def side(line: np.ndarray) -> np.ndarray:
         a, b, c = (line / (math.hypot(line[0], line[1]) + 1e-12)).tolist()

@@ -1,9 +1,11 @@
-"""The pictures on the demo's flat things."""
+"""The pictures on the demo's things."""
 
 import cv2
 import numpy as np
 
 from arbridge.sources.scene.canvas import Canvas, blade, ellipse, rectangle
+from arbridge.sources.scene.solids import Block
+from arbridge.state import Vector
 
 _PAPER = (250, 246, 236)
 _INK = (24, 38, 84)
@@ -46,6 +48,18 @@ def postcard(seed: int = 0) -> np.ndarray:
     card.pixels[24:-24, 24:-24] = scene
     card.mottle(random, [(3, 0.02)])
     return card.pixels
+
+
+def carton(sides: Vector = (0.09, 0.14, 0.05), seed: int = 0) -> Block:
+    """A printed box: each face shows a part of another town."""
+    random, pictures = np.random.default_rng(seed), []
+    for face, (width, height) in enumerate([(0, 1), (2, 1), (0, 1), (2, 1), (0, 2), (0, 2)]):
+        scale = 360 / max(sides)
+        w, h = max(round(sides[width] * scale), 16), max(round(sides[height] * scale), 16)
+        x, y = int(random.integers(24, 568 - w)), min(max(250 - h // 2, 24), 396 - h)
+        part = postcard(6 * seed + face)[y : y + h, x : x + w]
+        pictures.append(np.ascontiguousarray(np.roll(part, face // 2, axis=2)[:, :: (-1) ** face]))
+    return Block(pictures, sides)
 
 
 def _town(card: Canvas, random: np.random.Generator) -> None:

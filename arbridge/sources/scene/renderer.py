@@ -24,6 +24,8 @@ class Thing:
     pose: Pose
     blur: Sequence[Pose] = ()
     """For motion blur: poses spread over the exposure, drawn averaged. The truth is still that of `pose`."""
+    depth: float | None = None
+    """It hides, and is hidden, as if its centre were this many metres away."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +47,7 @@ class Truth:
     def full_mask(self) -> np.ndarray:
         """`mask` at the size of the frame."""
         full = np.zeros(self.frame_size[::-1], np.uint8)
-        full[_region(self.mask.rect)] = self.mask.pixels
+        full[region(self.mask.rect)] = self.mask.pixels
         return full
 
 
@@ -89,13 +91,13 @@ class Renderer:
         for name, thing in reversed(_far_to_near(things)):
             body, pose = thing.body, thing.pose
             box = body.box(pose, self.lens)
-            rect = _around([box], self._frame)
+            rect = around([box], self._frame)
             mask, visible = np.zeros((rect[3], rect[2]), bool), 0.0
             if mask.size:
-                whole = _around([box], reach)
+                whole = around([box], reach)
                 outline = body.paint(pose, self.lens, whole)[1] >= 0.5
-                mask = outline[_region(rect, within=whole)] & ~hidden[_region(rect)]
-                hidden[_region(rect)] |= mask
+                mask = outline[region(rect, within=whole)] & ~hidden[region(rect)]
+                hidden[region(rect)] |= mask
                 visible = int(mask.sum()) / max(int(outline.sum()), 1)
             solid = Mask(rect, mask * np.uint8(255))
             found[name] = Truth(box or (0, 0, 0, 0), solid, visible, pose.position, pose.rotation, body.size, size)
@@ -104,10 +106,10 @@ class Renderer:
     def _draw(self, pixels: np.ndarray, thing: Thing) -> None:
         exposure = thing.blur or [thing.pose]
         boxes = [thing.body.box(pose, self.lens) for pose in exposure]
-        rect = _around(boxes, self._frame)
+        rect = around(boxes, self._frame)
         if not rect[2] * rect[3]:
             return
-        behind = pixels[_region(rect)]
+        behind = pixels[region(rect)]
         layers = (thing.body.paint(pose, self.lens, rect) for pose, box in zip(exposure, boxes, strict=True) if box)
         moments = [cv2.blendLinear(colour, behind, coverage, 1 - coverage) for colour, coverage in layers]
         behind[:] = moments[0] if len(moments) == 1 else np.mean(moments, axis=0, dtype=np.float32) + 0.5
@@ -118,15 +120,15 @@ def filled(picture: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     height, width = picture.shape[:2]
     scale = min(width / size[0], height / size[1])
     w, h = max(round(size[0] * scale), 1), max(round(size[1] * scale), 1)
-    middle = picture[_region(((width - w) // 2, (height - h) // 2, w, h))]
+    middle = picture[region(((width - w) // 2, (height - h) // 2, w, h))]
     return cv2.resize(middle, size, interpolation=cv2.INTER_AREA if scale > 1 else cv2.INTER_CUBIC)
 
 
 def _far_to_near(things: Mapping[str, Thing]) -> list[tuple[str, Thing]]:
-    return sorted(things.items(), key=lambda item: item[1].pose.position[2])
+    return sorted(things.items(), key=lambda item: -(item[1].depth or -item[1].pose.position[2]))
 
 
-def _around(boxes: Sequence[Box | None], bounds: Rect) -> Rect:
+def around(boxes: Sequence[Box | None], bounds: Rect) -> Rect:
     """The pixels within `bounds` that the boxes or their soft edges touch."""
     corners = np.array([(x - 1, y - 1, x + w + 1, y + h + 1) for x, y, w, h in filter(None, boxes)] or [(0, 0, 0, 0)])
     corners = corners.reshape(-1, 2).clip(bounds[:2], np.add(bounds[:2], bounds[2:]))
@@ -134,7 +136,7 @@ def _around(boxes: Sequence[Box | None], bounds: Rect) -> Rect:
     return left, top, right - left, bottom - top
 
 
-def _region(rect: Rect, within: Rect = (0, 0, 0, 0)) -> tuple[slice, slice]:
+def region(rect: Rect, within: Rect = (0, 0, 0, 0)) -> tuple[slice, slice]:
     x, y = rect[0] - within[0], rect[1] - within[1]
     return slice(y, y + rect[3]), slice(x, x + rect[2])
 

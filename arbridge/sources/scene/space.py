@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from arbridge.lens import TYPICAL_FOV, lens_from_fov
-from arbridge.quaternions import from_rotation_vector, multiply
+from arbridge.quaternions import from_rotation_vector, multiply, rotated
 from arbridge.state import IDENTITY, Lens, Quaternion, Vector
 
 
@@ -21,6 +21,11 @@ class Pose:
         x, y, z, w = self.rotation
         cross = np.array([[0, -z, y], [z, 0, -x], [-y, x, 0]])
         return np.eye(3) + 2 * w * cross + 2 * cross @ cross
+
+    def place(self, point: Vector) -> Vector:
+        """Where a point of the body is."""
+        x, y, z = rotated(point, self.rotation)
+        return x + self.position[0], y + self.position[1], z + self.position[2]
 
 
 def turned(*, yaw: float = 0.0, pitch: float = 0.0, roll: float = 0.0) -> Quaternion:
