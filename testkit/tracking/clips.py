@@ -22,7 +22,7 @@ def folders(data: Path, kind: str, names: Sequence[str] | None = None) -> list[P
 def frames(clip: Path, most: int = MAX_FRAMES) -> list[np.ndarray]:
     if (clip / "img").is_dir():
         return [cv2.imread(str(path)) for path in sorted((clip / "img").iterdir())[:most]]
-    video, read = cv2.VideoCapture(str(clip / "video.mp4")), []
+    video, read = cv2.VideoCapture(str(clip / "video.mp4" if clip.is_dir() else clip)), []
     while len(read) < most and (frame := video.read()[1]) is not None:
         read.append(frame)
     return read
