@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from arbridge.sources.scene import Card, Pose, Renderer, Thing, turned
-from arbridge.vision.geometry.chessboard import draw_board
+from arbridge.vision.calibration.boards import draw_board
 
 BOARD = Card(cv2.cvtColor(cv2.resize(draw_board((9, 6)), None, fx=0.5, fy=0.5), cv2.COLOR_GRAY2BGR), 0.28)
 

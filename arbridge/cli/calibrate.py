@@ -18,7 +18,7 @@ from arbridge.limits import MAX_CALIBRATION_IMAGES
 if TYPE_CHECKING:
     import numpy as np
 
-    from arbridge.vision.geometry.chessboard import Board
+    from arbridge.vision.calibration.boards import Board
 
     _Views = tuple[dict[str, np.ndarray], tuple[int, int]]
 
@@ -51,7 +51,7 @@ def calibrate(
     from arbridge.lens import horizontal_fov
     from arbridge.sources.devices import choose, list_cameras
     from arbridge.store.calibrations import save_calibration
-    from arbridge.vision.geometry import calibration
+    from arbridge.vision.calibration import fitting
 
     skipped = []
 
@@ -64,7 +64,7 @@ def calibrate(
         views, size = _from_files(images, corners, skip)
     else:
         owner, (views, size) = _from_camera(camera or "0", parse_resolution(resolution), corners)
-    result, used = calibration.calibrate(views, corners, size, skip)
+    result, used = fitting.calibrate(views, corners, size, skip)
     lens, fov = result.lens, horizontal_fov(result.lens)
     if as_json:
         print(json.dumps({**result.to_dict(), "fov": fov, "views": len(used), "skipped": skipped}))
@@ -88,7 +88,7 @@ def _write_board(path: Path, board: Board) -> None:
     from PIL import Image
 
     from arbridge.files import replacing
-    from arbridge.vision.geometry.chessboard import DOTS_PER_INCH, draw_board
+    from arbridge.vision.calibration.boards import DOTS_PER_INCH, draw_board
 
     if path.suffix.lower() not in (".pdf", ".png"):
         raise InputError(f"--print writes a .pdf or a .png, not {path}")
@@ -101,7 +101,7 @@ def _write_board(path: Path, board: Board) -> None:
 
 def _from_files(paths: list[Path], board: Board, skip: Callable[[str, str], None]) -> _Views:
     from arbridge.sources.images import list_images, read_image
-    from arbridge.vision.geometry.chessboard import find_corners
+    from arbridge.vision.calibration.boards import find_corners
 
     files = list(dict.fromkeys(file for path in paths for file in (list_images(path) if path.is_dir() else [path])))
     if not 0 < len(files) <= MAX_CALIBRATION_IMAGES:

@@ -11,8 +11,8 @@ from arbridge.preview import paint, prompts
 from arbridge.preview.display import is_visible
 from arbridge.sources import Feed
 from arbridge.state import SourceStatus
-from arbridge.vision.geometry.calibration import distance_between
-from arbridge.vision.geometry.chessboard import Board, find_corners
+from arbridge.vision.calibration.boards import Board, find_corners
+from arbridge.vision.calibration.fitting import distance_between
 
 WANTED = 15
 ADVICE = "Hold the board still in a new place each time: near, tilted different ways, and in the picture's corners."
