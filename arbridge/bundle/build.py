@@ -9,7 +9,6 @@ import secrets
 import shutil
 import subprocess
 import sys
-import tempfile
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -17,6 +16,7 @@ from arbridge import __version__
 from arbridge.bundle.kernels import SHIPPED
 from arbridge.bundle.licences import write_licences
 from arbridge.errors import ArbridgeError, InputError
+from arbridge.files import draft_folder
 
 FOLDER = "arbridge-server"
 PROGRAM = "arbridge.exe" if sys.platform == "win32" else "arbridge"
@@ -32,10 +32,8 @@ def build(beside: Path) -> Path:
     target = (beside / "Contents" / "Resources" if beside.suffix == ".app" else beside).absolute() / FOLDER
     if target.exists() and any(target.iterdir()) and not (target / _LIBRARIES / SHIPPED).is_dir():
         raise InputError(f"{target} holds something other than a bundled server")
-    target.parent.mkdir(parents=True, exist_ok=True)
     # On the target's disk, so that it can be moved in at once; engines skip a name that starts with a dot.
-    with tempfile.TemporaryDirectory(prefix=".arbridge-", dir=target.parent) as temporary:
-        work = Path(temporary)
+    with draft_folder(target.parent, target) as work:
         _log.info("Freezing the server. This takes a minute or two.")
         _freeze(work)
         _log.info("Compiling its kernels.")

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arbridge.checks import as_size
+from arbridge.cli.options import parse_size
 from arbridge.cli.output import printable, say
 from arbridge.errors import InputError
 
@@ -60,10 +60,10 @@ def rename(name: _Name, new_name: Annotated[str, typer.Argument(metavar="NEW_NAM
 
 
 @objects.command()
-def size(name: _Name, metres: Annotated[float, typer.Argument(metavar="METRES")]) -> None:
+def size(name: _Name, length: Annotated[list[str], typer.Argument(metavar="LENGTH", help="Such as 6.7cm.")]) -> None:
     """Give an object its true size: its longer side, as it was taught."""
-    store = _store()
-    store.save(replace(store.get(name), size=as_size(metres)))
+    metres, store = parse_size(name, " ".join(length)), _store()
+    store.save(replace(store.get(name), size=metres))
     say(f"{name!r} is {metres:g} m.")
 
 

@@ -5,18 +5,24 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Annotated
 
 import typer
 
-from arbridge.checks import as_name, as_size
+from arbridge.checks import as_name
 from arbridge.errors import InputError
+from arbridge.lengths import parse_length
 from arbridge.limits import MAX_OBJECTS
 from arbridge.state import Box
 
+_BOX_SEPARATOR = re.compile(r"\s*,\s*|\s+")
+
 Sizes = Annotated[
     list[str] | None,
-    typer.Option("--size", metavar="NAME=METRES", help="The longer side of its box. Default: as if 0.5 m away."),
+    typer.Option(
+        "--size", metavar="NAME=LENGTH", help="The longer side of its box, as in ball=6.7cm. Default: a guess."
+    ),
 ]
 Fov = Annotated[
     float | None,
@@ -29,14 +35,19 @@ Mirror = Annotated[
 
 
 def parse_boxes(texts: Sequence[str] | None) -> dict[str, Box]:
-    boxes = {name: (x, y, w, h) for name, (x, y, w, h) in _named_numbers("--box", "X,Y,W,H", texts).items()}
+    boxes = {name: _box(name, value) for name, value in named_values("--box", "X,Y,W,H", texts).items()}
     if len(boxes) > MAX_OBJECTS:
         raise InputError(f"at most {MAX_OBJECTS} objects can be tracked at once, not {len(boxes)}")
     return boxes
 
 
 def parse_sizes(texts: Sequence[str] | None) -> dict[str, float]:
-    return {name: as_size(metres) for name, (metres,) in _named_numbers("--size", "METRES", texts).items()}
+    values = named_values("--size", "LENGTH", texts)
+    return {name: parse_size(name, value) for name, value in values.items()}
+
+
+def parse_size(name: str, text: str) -> float:
+    return parse_length(f"the size of {name!r}", text)
 
 
 def parse_resolution(text: str | None) -> tuple[int, int] | None:
@@ -49,21 +60,26 @@ def parse_resolution(text: str | None) -> tuple[int, int] | None:
 
 def parse_pair(text: str) -> tuple[int, int] | None:
     """The two numbers of a text such as 9x6."""
-    found = re.fullmatch(r"(\d{1,9})[xX×](\d{1,9})", text.strip())
+    found = re.fullmatch(r"(\d{1,9})\s*[xX×]\s*(\d{1,9})", text.strip())
     return (int(found[1]), int(found[2])) if found else None
 
 
-def _named_numbers(option: str, form: str, texts: Sequence[str] | None) -> dict[str, list[float]]:
+def named_values(option: str, form: str, texts: Sequence[str] | None) -> dict[str, str]:
+    """The NAME=VALUE pairs of an option that is given once for each object, without the spaces round either part."""
     found = {}
     for text in texts or ():
-        name, _, value = text.rpartition("=")  # the last, because a name may hold one
-        try:
-            numbers = [float(part) for part in value.split(",")]
-        except ValueError:
-            numbers = []
-        if not name or len(numbers) != len(form.split(",")) or not all(map(math.isfinite, numbers)):
-            raise InputError(f"{option} takes NAME={form} with finite numbers, not {text!r:.200}")
+        name, _, value = (part.strip() for part in text.rpartition("="))  # the last, because a name may hold one
+        if not name:
+            raise InputError(f"{option} takes NAME={form}, not {text!r:.200}")
         if as_name(name) in found:
             raise InputError(f"{option} is given twice for {name!r}")
-        found[name] = numbers
+        found[name] = value
     return found
+
+
+def _box(name: str, text: str) -> Box:
+    with suppress(ValueError):
+        x, y, w, h = map(float, _BOX_SEPARATOR.split(text.replace("px", " ").strip("()[] ")))
+        if math.isfinite(x + y + w + h):
+            return x, y, w, h
+    raise InputError(f"--box takes NAME=X,Y,W,H with finite numbers of pixels, not {f'{name}={text}'!r:.200}")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sys
 import time
 from collections import Counter
@@ -18,6 +17,7 @@ from arbridge.cli.options import Fov, Method, Mirror, Sizes, parse_boxes, parse_
 from arbridge.cli.output import say
 from arbridge.cli.status import progress_bar
 from arbridge.errors import InputError
+from arbridge.files import is_same_file, replacing
 from arbridge.state import Presence
 
 if TYPE_CHECKING:
@@ -42,13 +42,13 @@ def track(
     """Follow objects through every frame of a clip."""
     boxes, sizes = parse_boxes(box), parse_sizes(size)
 
-    from arbridge.files import replacing
     from arbridge.pipeline.batch import Writer, track_all
     from arbridge.pipeline.config import RunConfig
-    from arbridge.pipeline.json_lines import json_line
+    from arbridge.pipeline.json_lines import POSES, json_line
     from arbridge.pipeline.masks import folder_name, writing_masks
-    from arbridge.preview.video import writing_video
+    from arbridge.preview.video import ANNOTATED_VIDEO, writing_video
     from arbridge.sources import open_source
+    from arbridge.sources.opening import local_path
     from arbridge.sources.stream import Stream
     from arbridge.store.objects import ObjectStore
 
@@ -63,12 +63,13 @@ def track(
             raise InputError(f"--size names {unknown[0]!r}, which no --box or --use does")
         config = RunConfig(boxes, sizes, start, method, fov, mirror)
         pipeline = config.pipeline(opened)
-        _refuse_clashes(Path(source), out, video, [masks / folder_name(name) for name in names] if masks else [])
+        mask_folders = [masks / folder_name(name) for name in names] if masks else []
+        _refuse_clashes(local_path(source) or Path(source), out, video, mask_folders)
 
         # The stack unwinds in reverse, so every output is complete before the first takes an earlier one's place.
         to_stream = str(out) == "-" or out.is_char_device() or out.is_fifo()
-        lines_draft = out if to_stream else stack.enter_context(replacing(out))
-        video_draft = stack.enter_context(replacing(video)) if video else None
+        lines_draft = out if to_stream else stack.enter_context(replacing(out, POSES))
+        video_draft = stack.enter_context(replacing(video, ANNOTATED_VIDEO)) if video else None
         slow: list[Writer] = [stack.enter_context(writing_masks(masks))] if masks else []
         if video and video_draft:
             slow.append(stack.enter_context(writing_video(video_draft, video, opened.size, opened.rate)))
@@ -103,23 +104,16 @@ def _opened(path: Path) -> Iterator[TextIO]:
 def _refuse_clashes(source: Path, out: Path, video: Path | None, mask_folders: Sequence[Path]) -> None:
     from arbridge.sources.images import IMAGE_SUFFIXES
 
-    if video and _same(out, video):
+    if video and is_same_file(out, video):
         raise InputError(f"--out and --video both name {out}")
     for path in filter(None, (out, video)):
-        if _same(path, source) or (path.suffix.lower() in IMAGE_SUFFIXES and _same(path.parent, source)):
+        if is_same_file(path, source) or (path.suffix.lower() in IMAGE_SUFFIXES and is_same_file(path.parent, source)):
             raise InputError(f"cannot write {path}: it is the input")
-        if any(_same(path, place) for folder in mask_folders for place in (folder, *folder.parents)):
+        if any(is_same_file(path, place) for folder in mask_folders for place in (folder, *folder.parents)):
             raise InputError(f"cannot write {path}: --masks needs a folder of that name")
     for folder in mask_folders:
-        if _same(folder, source.parent if source.suffix.lower() in IMAGE_SUFFIXES else source):
+        if is_same_file(folder, source.parent if source.suffix.lower() in IMAGE_SUFFIXES else source):
             raise InputError(f"cannot write masks to {folder}: it holds the input")
-
-
-def _same(a: Path, b: Path) -> bool:
-    try:
-        return a.samefile(b)
-    except OSError:
-        return os.path.realpath(a) == os.path.realpath(b)
 
 
 class _Summary:

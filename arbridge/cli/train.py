@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arbridge.checks import as_name, as_size
+from arbridge.checks import as_name
+from arbridge.cli.options import parse_size
 from arbridge.cli.output import say
 from arbridge.errors import InputError
 
@@ -29,7 +30,7 @@ def train(
     ] = None,
     accept: Annotated[bool, typer.Option("--accept", help="Learn from uncorrected proposals too.")] = False,
     size: Annotated[
-        float | None, typer.Option(metavar="METRES", help="The object's longer side in the first masked image.")
+        str | None, typer.Option(metavar="LENGTH", help="The object's longer side in the first masked image.")
     ] = None,
     overwrite: Annotated[bool, typer.Option("--replace", help="Write over another object stored as NAME.")] = False,
 ) -> None:
@@ -43,7 +44,8 @@ def train(
     from arbridge.training.loop import learn, propose
     from arbridge.vision.teaching.advice import advise
 
-    name, size = as_name(name), None if size is None else as_size(size)
+    name = as_name(name)
+    metres = None if size is None else parse_size(name, size)
     masks, proposals = masks or images / "masks", proposals or images / "proposals"
     examples = gather(images, masks, proposals, accept=accept)
     masked = sum(example.mask is not None for example in examples)
@@ -55,10 +57,10 @@ def train(
     others = store.all()
     earlier = others.pop(name, None)
     if earlier and _share_a_view(earlier.views, training.views):
-        size = size or earlier.size
+        metres = metres or earlier.size
     elif earlier and not overwrite:
         raise InputError(f"another object is stored as {name!r}: choose a new name, or add --replace")
-    store.save(StoredObject(name, size, training.views, time.time()))
+    store.save(StoredObject(name, metres, training.views, time.time()))
     say(f"Stored {name!r}, learnt from {masked} of {len(examples)} images.")
     for advice in advise(training.views[0], {other.name: other.views for other in others.values()}):
         say(advice)

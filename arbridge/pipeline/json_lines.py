@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 import json
+import re
 from typing import Any
 
+from arbridge.files import OutputKind
 from arbridge.pipeline.masks import mask_path
 from arbridge.pipeline.step import Step
 from arbridge.state import ObjectState
 
 _encode = json.JSONEncoder(separators=(",", ":")).encode
+_LINE_START = re.compile(rb'\{"frame":\d+,"time":[\d.e+-]+,"objects":\{')
+
+POSES = OutputKind("a file of poses that `track` wrote", lambda file: bool(_LINE_START.match(file.read(100))))
 
 
 def json_line(step: Step, *, masks: bool) -> str:
@@ -32,9 +37,11 @@ def _fields(state: ObjectState) -> dict[str, Any]:
         "angular_velocity": _rounded(state.angular_velocity),
         "angle": round(float(state.angle), 6),
         "size": round(float(state.size), 6),
+        "size_guessed": state.size_guessed,
         "stick": _rounded(state.stick, 4),
         "depth": round(float(state.depth), 4),
         "twist": round(float(state.twist), 4),
+        "tilt": _rounded(state.tilt, 4),
         "buttons": state.buttons,
         "finds": state.finds,
         "outline": [] if state.outline is None else state.outline.astype(float).round(1).tolist(),

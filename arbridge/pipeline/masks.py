@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import hashlib
 import re
+import struct
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path, PurePath
 
 import cv2
+import numpy as np
 
 from arbridge.errors import InputError
-from arbridge.files import draft_folder
+from arbridge.files import OutputKind, draft_folder
 from arbridge.limits import MAX_OBJECTS
 from arbridge.pipeline.mirror import mirrored_picture
 from arbridge.pipeline.step import Step
@@ -20,6 +23,12 @@ from arbridge.pipeline.step import Step
 _PLAIN_NAME = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)$)[a-z0-9][a-z0-9_-]{0,39}")
 """The same on every file system: no capitals, which some confuse, and none of Windows' devices."""
 _MASK_FILE = re.compile(r"mask-\d{6,}\.png")
+_HEADER_BYTES = 33
+"""A PNG's signature and its IHDR chunk."""
+_TEXT = b"tEXtSoftware\0arbridge track"
+_MARK = struct.pack(">I", len(_TEXT) - 4) + _TEXT + struct.pack(">I", zlib.crc32(_TEXT))
+
+_MASK = OutputKind("a mask that `track` wrote", lambda file: file.read(_HEADER_BYTES + len(_MARK)).endswith(_MARK))
 
 
 @lru_cache(maxsize=MAX_OBJECTS)
@@ -47,22 +56,35 @@ def writing_masks(folder: Path) -> Iterator[Callable[[Step], None]]:
                     _check_free(folder / path.parent.name)
                     path.parent.mkdir(0o700)
                 mask = mirrored_picture(seen.full_mask()) if step.snapshot.mirrored else seen.full_mask()
-                path.write_bytes(cv2.imencode(".png", mask, (cv2.IMWRITE_PNG_BILEVEL, 1))[1].tobytes())
+                path.write_bytes(_marked_png(mask))
 
         yield write
+        for draft in drafts.iterdir():
+            _check_free(folder / draft.name)
         for draft in list(drafts.iterdir()):
             _move_in(draft, folder / draft.name)
+
+
+def _marked_png(mask: np.ndarray) -> bytes:
+    png = cv2.imencode(".png", mask, (cv2.IMWRITE_PNG_BILEVEL, 1))[1].tobytes()
+    return png[:_HEADER_BYTES] + _MARK + png[_HEADER_BYTES:]
+
+
+def _masks_in(folder: Path) -> list[Path]:
+    return [path for path in folder.glob("*.png") if _MASK_FILE.fullmatch(path.name)]
 
 
 def _check_free(folder: Path) -> None:
     if folder.exists() and not folder.is_dir():
         raise InputError(f"cannot write masks to {folder}: it is a file")
+    for old in _masks_in(folder):
+        _MASK.check_replaceable(old)
 
 
 def _move_in(draft: Path, folder: Path) -> None:
     folder.mkdir(0o700, exist_ok=True)
-    for old in folder.iterdir():
-        if _MASK_FILE.fullmatch(old.name) and not (draft / old.name).exists():
+    for old in _masks_in(folder):
+        if not (draft / old.name).exists():
             old.unlink()
     for new in draft.iterdir():
         new.replace(folder / new.name)

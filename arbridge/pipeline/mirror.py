@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 
 from arbridge.ipc.commands import Teach
+from arbridge.ipc.poses import mirrored_geometry
 from arbridge.state import Box, Lens, Mask, ObjectState
 
 
@@ -53,6 +54,8 @@ def mirrored_state(state: ObjectState, width: int) -> ObjectState:
         rotation=(qx, -qy, -qz, qw),
         angular_velocity=(wx, -wy, -wz),
         stick=(-state.stick[0], state.stick[1]),
+        tilt=(-state.tilt[0], state.tilt[1]),
+        geometry=state.geometry and mirrored_geometry(state.geometry),
         twist=-state.twist,
         buttons=buttons | {"flick_left": buttons["flick_right"], "flick_right": buttons["flick_left"]},
         outline=None if state.outline is None else _mirrored_outline(state.outline, width),

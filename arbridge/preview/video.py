@@ -2,26 +2,50 @@
 
 from __future__ import annotations
 
+import io
+import struct
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 import cv2
 
 from arbridge.errors import InputError
+from arbridge.files import OutputKind
 from arbridge.pipeline.mirror import mirrored_picture
 from arbridge.pipeline.step import Step
 from arbridge.preview.overlay import Overlay
 
-# Those that every OpenCV wheel can encode.
-_CODECS = {".mp4": "mp4v", ".m4v": "mp4v", ".mov": "mp4v", ".mkv": "mp4v", ".avi": "MJPG"}
+_MARK = b"written by arbridge track\0"
+# The mark goes at the end of the file, in the container's own kind of padding, which players skip.
+_FREE_BOX = struct.pack(">I4s", 8 + len(_MARK), b"free")
+_JUNK_CHUNK = struct.pack("<4sI", b"JUNK", len(_MARK))
+_VOID_ELEMENT = bytes((0xEC, 0x80 | len(_MARK)))
+_FORMATS = {
+    ".mp4": ("mp4v", _FREE_BOX),
+    ".m4v": ("mp4v", _FREE_BOX),
+    ".mov": ("mp4v", _FREE_BOX),
+    ".mkv": ("mp4v", _VOID_ELEMENT),
+    ".avi": ("MJPG", _JUNK_CHUNK),
+}
+"""For each container, a codec that every OpenCV wheel can encode, and its padding."""
+
+
+def _is_marked(file: IO[bytes]) -> bool:
+    file.seek(max(file.seek(0, io.SEEK_END) - len(_MARK), 0))
+    return file.read() == _MARK
+
+
+ANNOTATED_VIDEO = OutputKind("an annotated video that `track` wrote", _is_marked)
 
 
 @contextmanager
 def writing_video(draft: Path, name: Path, size: tuple[int, int], rate: float) -> Iterator[Callable[[Step], None]]:
     """Encode into `draft` the video that errors call `name`."""
-    if (codec := _CODECS.get(name.suffix.lower())) is None:
-        raise InputError(f"cannot write {name}: a video's name must end in {', '.join(_CODECS)}")
+    if name.suffix.lower() not in _FORMATS:
+        raise InputError(f"cannot write {name}: a video's name must end in {', '.join(_FORMATS)}")
+    codec, padding = _FORMATS[name.suffix.lower()]
     extra_x, extra_y = size[0] % 2, size[1] % 2  # the codecs would crop an odd side
     even = size[0] + extra_x, size[1] + extra_y
     writer = cv2.VideoWriter(str(draft), cv2.CAP_FFMPEG, cv2.VideoWriter.fourcc(*codec), _tidy(rate), even)
@@ -44,6 +68,8 @@ def writing_video(draft: Path, name: Path, size: tuple[int, int], rate: float) -
         writer.release()
     if _count_frames(draft) < written:  # the writer itself reports no failure
         raise InputError(f"cannot write {name}: the video came out incomplete; is the disk full?")
+    with draft.open("ab") as file:
+        file.write(padding + _MARK)
 
 
 def _tidy(rate: float) -> float:

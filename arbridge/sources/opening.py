@@ -1,5 +1,6 @@
 """From what the user typed to a source."""
 
+import os
 import re
 import stat
 from pathlib import Path
@@ -14,6 +15,7 @@ from arbridge.sources.source import Source
 from arbridge.sources.stream import SCHEME, Stream
 from arbridge.sources.video import Video
 
+_FILE_URL = re.compile(r"file:(?://(?:localhost(?=/))?|(?=/))(?P<path>.+)", re.IGNORECASE)
 _MISTYPED_URL = re.compile(r"\w\w:[/\\]|(?<!^[a-zA-Z]):.*@|[?&]\w+=")
 
 
@@ -30,15 +32,25 @@ def open_source(
     text = str(where)
     if not text or "\0" in text:
         raise InputError("a source must be a path or a URL")
-    if SCHEME.match(text.strip()):
+    if (path := local_path(text)) is None:
         return Stream(text.strip())
     try:
-        return _open_path(Path(text))
+        return _open_path(path)
     except OSError as error:
         if _MISTYPED_URL.search(text):  # not repeated, since it may hold a password
             raise InputError("the source is neither a file nor a URL such as rtsp://HOST/PATH") from None
         hint = f" (for a camera: arbridge serve --camera {text})" if text.isdecimal() else ""
         raise InputError(f"cannot read {text}: {error.strerror}{hint}") from None
+
+
+def local_path(source: str) -> Path | None:
+    """The file or folder that a path or a `file:` URL names. None for any other URL."""
+    if url := _FILE_URL.fullmatch(source.strip()):
+        from urllib.request import url2pathname  # it loads all of HTTP
+
+        as_typed = Path(url["path"])  # FFmpeg's own file URLs have no escapes
+        return as_typed if os.path.lexists(as_typed) or "%00" in url["path"] else Path(url2pathname(url["path"]))
+    return None if SCHEME.match(source.strip()) else Path(source)
 
 
 def _open_path(path: Path) -> Source:

@@ -38,7 +38,7 @@ def test_the_list_shows_names_as_text(store):
 
 def test_rename_size_and_remove(store):
     assert call("objects", "rename", "mug", "cup").returncode == 0
-    assert call("objects", "size", "cup", "0.11").returncode == 0
+    assert call("objects", "size", "cup", "11", "cm").returncode == 0
     assert call("objects", "remove", "[red]José\x1b[2J").returncode == 0
     assert listed() == {"cup": 0.11}
 
@@ -50,6 +50,7 @@ def test_rename_size_and_remove(store):
         (["rename", "ghost", "a"], "'ghost'"),
         (["rename", "mug", ""], "1 to 100 characters"),
         (["size", "mug", "0"], "metres"),
+        (["size", "mug", "9.5"], "'mug' would be 9.5 metres"),
         (["size", "mug", "nan"], "metres"),
         (["import", "missing.arobjects"], "missing.arobjects"),
         (["import", __file__], "not a file of arbridge objects"),

@@ -6,6 +6,7 @@ import time
 
 import cv2
 import numpy as np
+import psutil
 import pytest
 
 from arbridge.pipeline.masks import folder_name
@@ -168,12 +169,54 @@ def earlier(clip, tmp_path, monkeypatch):
         (["m/../v.mp4", *BALL, "--out", "v.mp4", "--video", "w.mp4"], "it is the input"),
         (["clip", *BALL, "--out", "clip/0.png"], "it is the input"),
         (["m/ball", *BALL], "holds the input"),
+        (["clip", *BALL, "--size", "ball=6.7"], "'ball' would be 6.7 metres"),
+        (["clip", *BALL, "--out", "v.mp4", "--video", "w.mp4"], "v.mp4: it is not a file of poses"),
+        (["clip", *BALL, "--out", "text.mp4"], "text.mp4: it is not a file of poses"),
+        (["clip", *BALL, "--video", "text.mp4"], "text.mp4: it is not an annotated video"),
     ],
 )
 def test_bad_input_gets_one_line_and_changes_no_file(earlier, tmp_path, arguments, cause):
     before = everything_in(tmp_path)
     assert_refused(call("track", *earlier, *arguments), cause)
     assert everything_in(tmp_path) == before
+
+
+@pytest.mark.parametrize("spelling", ["file://{}", "FILE://localhost{}", "file:{}", "uri", "hard link"])
+@pytest.mark.skipif(os.name != "posix", reason="the spellings")
+def test_an_input_is_not_replaced_however_it_is_spelt(earlier, tmp_path, spelling):
+    video = (tmp_path / "v.mp4").rename(tmp_path / "my take.mp4")
+    os.link(video, "link.mp4")
+    source = {"uri": video.as_uri(), "hard link": "link.mp4"}.get(spelling, spelling.format(video))
+    before = everything_in(tmp_path)
+    assert_refused(call("track", source, *BALL, *earlier, "--video", video.name), "it is the input")
+    assert everything_in(tmp_path) == before
+
+
+@pytest.mark.parametrize("suffix", [".mp4", ".mov", ".mkv", ".avi"])
+def test_a_video_replaces_an_annotated_one_but_no_footage(clip, tmp_path, suffix):
+    video = tmp_path / f"v{suffix}"
+    for start in (10, 15):
+        track(clip, *BALL, "--start", start, "--video", video)
+        assert len(read_video(video)) == len(track(video, *BALL)) == 20 - start
+    writer = cv2.VideoWriter(str(video), cv2.VideoWriter.fourcc(*"mp4v"), 30, clips.SIZE)
+    writer.write(clips.picture())
+    writer.release()
+    footage = video.read_bytes()
+    assert_refused(call("track", clip, *BALL, "--out", "-", "--video", video), "not an annotated video")
+    assert video.read_bytes() == footage
+
+
+def test_a_mask_that_a_person_saved_is_not_replaced(earlier, tmp_path):
+    corrected = tmp_path / "m" / "ball" / "mask-000019.png"
+    corrected.write_bytes(cv2.imencode(".png", read_png(corrected))[1].tobytes())
+    before = everything_in(tmp_path)
+    assert_refused(call("track", "clip", *BALL, *earlier), corrected.name)
+    assert everything_in(tmp_path) == before
+
+
+@pytest.mark.parametrize("box", ["ball = 60, 70, 40, 40", " ball=(60 70 40 40) ", "ball=60px,70px,40px,40px"])
+def test_spaces_and_units_do_not_matter(clip, box):
+    assert track(clip, "--box", box, "--size", "ball = 6.7 cm") == track(clip, *BALL, "--size", "ball=0.067")
 
 
 def test_ffmpeg_adds_no_lines_of_its_own(earlier):
@@ -207,6 +250,24 @@ def test_an_interrupted_run_leaves_nothing_behind(earlier, tmp_path, stop):
         assert b"Traceback" not in process.communicate(timeout=100)[1]
     assert process.returncode == 130
     assert (set(tmp_path.rglob("*")), (tmp_path / "p.jsonl").read_bytes()) == before
+
+
+def test_the_next_run_sweeps_the_drafts_of_a_killed_one_but_not_of_a_running_one(earlier, clip, tmp_path):
+    for index in range(4, 3000):
+        os.link(tmp_path / "clip" / "0.png", tmp_path / "clip" / f"{index}.png")
+    (tmp_path / ".arbridge-settings").mkdir()
+    with subprocess.Popen([*COMMAND, "track", "clip", *BALL, *earlier]) as process:
+        while not any(tmp_path.glob("m/.*/ball/*.png")) and process.poll() is None:
+            time.sleep(0.01)
+        psutil.Process(process.pid).suspend()
+        try:
+            drafts = set(tmp_path.rglob(".*"))
+            assert call("track", clip, *BALL, *earlier).returncode == 0
+            assert set(tmp_path.rglob(".*")) == drafts
+        finally:
+            process.kill()
+    assert call("track", clip, *BALL, *earlier).returncode == 0
+    assert [path.name for path in tmp_path.rglob(".*")] == [".arbridge-settings"]
 
 
 @pytest.mark.footage

@@ -43,10 +43,12 @@ def test_rotations_and_spins_are_those_of_the_mirrored_world():
 
 def test_only_left_and_right_flicks_change_places():
     counts = {button: 2 * number for number, button in enumerate(BUTTONS)}
-    state = ObjectState(Presence.TRACKED, (1, 2, 3, 4), 1, (0, 0, -1), angle=0.5, twist=0.25, buttons=counts)
+    state = ObjectState(
+        Presence.TRACKED, (1, 2, 3, 4), 1, (0, 0, -1), angle=0.5, twist=0.25, tilt=(0.1, 0.2), buttons=counts
+    )
     mirrored = mirrored_state(state, 100)
     assert mirrored.buttons == counts | {"flick_left": counts["flick_right"], "flick_right": counts["flick_left"]}
-    assert (mirrored.angle, mirrored.twist) == (-0.5, -0.25)
+    assert (mirrored.angle, mirrored.twist, mirrored.tilt) == (-0.5, -0.25, (-0.1, 0.2))
 
 
 @pytest.mark.parametrize("mirrored", [False, True])
