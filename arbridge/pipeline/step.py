@@ -75,7 +75,7 @@ class Pipeline:
         """Follow every object into `frame`."""
         self._frame = frame
         if all(tracked.taught_at == frame.time for tracked in self.objects.values()):
-            seen = {name: tracked.lesson.follower.seen for name, tracked in self.objects.items()}
+            seen = {name: tracked.lesson.seen for name, tracked in self.objects.items()}
         else:
             seen = self._tracker.update(frame.pixels)
         return self._control(frame, seen)
@@ -84,7 +84,7 @@ class Pipeline:
         """A step for when the source has gone: every object is lost and every button released."""
         if self.command_log:
             self.command_log.note_source_lost()
-        unseen = {name: tracked.lesson.follower.seen.as_lost() for name, tracked in self.objects.items()}
+        unseen = {name: tracked.lesson.seen.as_lost() for name, tracked in self.objects.items()}
         return self._control(replace(self._frame, captured=time.perf_counter()), unseen)
 
     def locate(self, teach: Teach, frame: Frame) -> Teach:
@@ -98,7 +98,7 @@ class Pipeline:
         """Learn the object that `teach` marks in `frame`. Nothing changes until it is adopted."""
         lesson = self._tracker.study(frame.pixels, box=teach.box, point=teach.point, ring=teach.ring)
         tracked = TrackedObject(lesson, Measurer(lesson.views), Controller(teach.size), frame.time)
-        self._measure(tracked, frame, lesson.follower.seen, self._lens_for(frame))  # this fixes its size and rest point
+        self._measure(tracked, frame, lesson.seen, self._lens_for(frame))  # this fixes its size and rest point
         tracked.entry = teach_entry(frame, teach) if self.command_log else None
         return tracked
 

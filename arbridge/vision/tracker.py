@@ -12,7 +12,7 @@ from arbridge.checks import as_name
 from arbridge.errors import InputError
 from arbridge.limits import MAX_OBJECTS
 from arbridge.vision.checks import as_frame
-from arbridge.vision.method import Follower, Method
+from arbridge.vision.method import Method, Track
 from arbridge.vision.observation import Observation
 from arbridge.vision.teaching.selection import select
 from arbridge.vision.view import View
@@ -29,8 +29,13 @@ METHODS = {
 class Lesson:
     """An object that has been learnt, ready for `Tracker.adopt`."""
 
-    follower: Follower
+    track: Track
     views: tuple[View, ...]
+
+    @property
+    def seen(self) -> Observation:
+        """The object's latest observation."""
+        return self.track.seen
 
 
 class Tracker:
@@ -83,9 +88,9 @@ class Tracker:
 
     def update(self, frame: np.ndarray) -> dict[str, Observation]:
         """Find every object in the next frame."""
-        followers = {name: lesson.follower for name, lesson in self._lessons.items()}
-        self._method.step(as_frame(frame), followers, learn=self.learning)
-        return {name: follower.seen for name, follower in followers.items()}
+        tracks = {name: lesson.track for name, lesson in self._lessons.items()}
+        self._method.step(as_frame(frame), tracks, learn=self.learning)
+        return {name: track.seen for name, track in tracks.items()}
 
     def remove(self, name: str) -> None:
         self.lesson(name)
@@ -116,7 +121,7 @@ class Tracker:
         if as_name(name) not in self._lessons and len(self._lessons) >= MAX_OBJECTS:
             raise InputError(f"cannot add {name!r}: a tracker holds at most {MAX_OBJECTS} objects")
         self._lessons[name] = lesson
-        return lesson.follower.seen
+        return lesson.seen
 
     def lesson(self, name: str) -> Lesson:
         """What the tracker holds of an object. Its `views` are what to store."""

@@ -13,9 +13,8 @@ from arbridge.state import Box, Presence
 from arbridge.vision.colour.blobs import GROW, SEED, Blob, find_blobs
 from arbridge.vision.colour.model import SMOOTHING, ColourModel, count_views
 from arbridge.vision.colour.uv import count_cells, count_sides, uv_cells
-from arbridge.vision.method import Method
-from arbridge.vision.observation import Observation
-from arbridge.vision.reference import never_seen, seen_as_taught
+from arbridge.vision.method import NO_PLACEMENTS, Method, Placement
+from arbridge.vision.observation import Observation, never_seen, seen_as_taught
 from arbridge.vision.shrinking import shrunk
 from arbridge.vision.view import View
 
@@ -24,14 +23,14 @@ MIN_AREA = 16
 
 
 @dataclass
-class ColourFollower:
+class ColourTrack:
     model: ColourModel
     span_per_root_area: float
     """The taught box's longer side over the square root of the taught mask's area."""
     seen: Observation
 
 
-class ColourMethod(Method[ColourFollower]):
+class ColourMethod(Method[ColourTrack]):
     """Kerdvibulvech's adaptive colour probability. The defaults are the paper's, where it gives one.
 
     Parameters
@@ -65,34 +64,41 @@ class ColourMethod(Method[ColourFollower]):
         self._min_area = int(as_number("min_area", min_area, 1, WORKING_SIDE**2, whole=True))
         self._smoothing = as_number("smoothing", smoothing, 0, 8)
 
-    def study(self, frame: np.ndarray, box: Box, mask: np.ndarray) -> ColourFollower:
+    def study(self, frame: np.ndarray, box: Box, mask: np.ndarray) -> ColourTrack:
         counts = count_sides(uv_cells(shrunk(frame, WORKING_SIDE)), shrunk(mask, WORKING_SIDE) > 127)
-        return self._follower(counts, _span_per_root_area(box, mask), seen_as_taught(box, mask))
+        return self._track(counts, _span_per_root_area(box, mask), seen_as_taught(box, mask))
 
-    def recall(self, views: Sequence[View]) -> ColourFollower:
-        return self._follower(count_views(views), _span_per_root_area(views[0].box, views[0].mask), never_seen())
+    def recall(self, views: Sequence[View]) -> ColourTrack:
+        return self._track(count_views(views), _span_per_root_area(views[0].box, views[0].mask), never_seen())
 
-    def step(self, frame: np.ndarray, followers: Mapping[str, ColourFollower], *, learn: bool) -> None:
-        if not followers:
+    def step(
+        self,
+        frame: np.ndarray,
+        tracks: Mapping[str, ColourTrack],
+        *,
+        learn: bool,
+        placed: Mapping[str, Placement] = NO_PLACEMENTS,
+    ) -> None:
+        if not tracks:
             return
         size = frame.shape[1], frame.shape[0]
         cells = uv_cells(shrunk(frame, WORKING_SIDE))
         in_frame = count_cells(cells)
-        for follower in followers.values():
-            probability = follower.model.table.take(cells)
+        for track in tracks.values():
+            probability = track.model.table.take(cells)
             blobs = find_blobs(probability, seed=self._seed, grow=self._grow, min_area=self._min_area)
             if not blobs:
-                follower.seen = follower.seen.as_lost(size)
+                track.seen = track.seen.as_lost(size)
                 continue
-            follower.seen = _observe(blobs[0], probability, size, follower.span_per_root_area)
+            track.seen = _observe(blobs[0], probability, size, track.span_per_root_area)
             if learn:
                 x, y, w, h = blobs[0].rect
                 on_object = count_cells(cells[y : y + h, x : x + w], blobs[0].mask)
-                follower.model.adapt(np.array([on_object, in_frame - on_object]))
+                track.model.adapt(np.array([on_object, in_frame - on_object]))
 
-    def _follower(self, counts: np.ndarray, span_per_root_area: float, seen: Observation) -> ColourFollower:
+    def _track(self, counts: np.ndarray, span_per_root_area: float, seen: Observation) -> ColourTrack:
         model = ColourModel(counts, gamma=self._gamma, window=self._window, smoothing=self._smoothing)
-        return ColourFollower(model, span_per_root_area, seen)
+        return ColourTrack(model, span_per_root_area, seen)
 
 
 def _span_per_root_area(box: Box, mask: np.ndarray) -> float:

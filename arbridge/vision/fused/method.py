@@ -15,7 +15,7 @@ from arbridge.vision.fused.palette import affinity
 from arbridge.vision.fused.pose import Pose
 from arbridge.vision.fused.scene import Scene
 from arbridge.vision.fused.stage import stage
-from arbridge.vision.method import Method
+from arbridge.vision.method import NO_PLACEMENTS, Method, Placement
 from arbridge.vision.view import View
 
 _MOST_VIEWS = 8
@@ -39,13 +39,20 @@ class FusedMethod(Method[FusedFollower]):
         follower.lose(max(examples[0].pose.width, examples[0].pose.height) / min(max(views[0].share, 0.005), 1.0))
         return follower
 
-    def step(self, frame: np.ndarray, followers: Mapping[str, FusedFollower], *, learn: bool) -> None:
-        if not followers:
+    def step(
+        self,
+        frame: np.ndarray,
+        tracks: Mapping[str, FusedFollower],
+        *,
+        learn: bool,
+        placed: Mapping[str, Placement] = NO_PLACEMENTS,
+    ) -> None:
+        if not tracks:
             return
         self._turn += 1
         scene = Scene(frame)
-        lost = [follower for follower in followers.values() if follower.seen.state is Presence.LOST]
-        present = [follower for follower in followers.values() if follower.seen.state is not Presence.LOST]
+        lost = [follower for follower in tracks.values() if follower.seen.state is Presence.LOST]
+        present = [follower for follower in tracks.values() if follower.seen.state is not Presence.LOST]
         spare = present[self._turn % len(present)] if present else None
         order = sorted(present, key=lambda follower: (follower.missing, -follower.belief))  # the surest claims first
         if lost:
@@ -58,7 +65,7 @@ class FusedMethod(Method[FusedFollower]):
                 company.settle(follower.seen)
         for follower in lost:
             follower.seen.frame_size = scene.size
-        held = [follower for follower in followers.values() if not follower.missing]
+        held = [follower for follower in tracks.values() if not follower.missing]
         if len(held) > 1:
             one, step = divmod(self._turn, len(held) - 1)
             _untangle(held[one % len(held)], held[(one + step + 1) % len(held)])

@@ -14,9 +14,8 @@ from arbridge.state import Box, Presence, Rect
 from arbridge.vision.boxes import covering_rect
 from arbridge.vision.mcd.distance import DIAMETER, STATISTICS
 from arbridge.vision.mcd.target import Maps, Place, Target
-from arbridge.vision.method import Method
-from arbridge.vision.observation import Observation
-from arbridge.vision.reference import never_seen, seen_as_taught
+from arbridge.vision.method import NO_PLACEMENTS, Method, Placement
+from arbridge.vision.observation import Observation, never_seen, seen_as_taught
 from arbridge.vision.shrinking import resampled
 from arbridge.vision.view import View
 
@@ -27,11 +26,11 @@ _LARGEST_FRAME = 1280
 _MARGIN = 0.5
 """How far the object may move in one frame, as a share of its longer side."""
 _LOST_BELOW, _FOUND_ABOVE = 0.05, 0.6
-"""Likenesses of the shape map."""
+"""Correlations of the shape map."""
 
 
 @dataclass
-class McdFollower:
+class McdTrack:
     target: Target
     matte: np.ndarray
     """The taught mask, which travels with the box."""
@@ -40,7 +39,7 @@ class McdFollower:
     seen: Observation
 
 
-class McdMethod(Method[McdFollower]):
+class McdMethod(Method[McdTrack]):
     """Tracking by maximum colour distance. The defaults are the paper's, where it gives one.
 
     Parameters
@@ -74,10 +73,10 @@ class McdMethod(Method[McdFollower]):
             raise InputError(f"statistic must be one of {', '.join(STATISTICS)}, not {statistic!r}")
         self._statistic = statistic
 
-    def study(self, frame: np.ndarray, box: Box, mask: np.ndarray) -> McdFollower:
-        return self._follower(frame, box, mask, max(box[2:]) / max(mask.shape), seen_as_taught(box, mask))
+    def study(self, frame: np.ndarray, box: Box, mask: np.ndarray) -> McdTrack:
+        return self._track(frame, box, mask, max(box[2:]) / max(mask.shape), seen_as_taught(box, mask))
 
-    def recall(self, views: Sequence[View]) -> McdFollower:
+    def recall(self, views: Sequence[View]) -> McdTrack:
         """Learn the first view, set before a wall of the room's median colour."""
         view = views[0]
         pad = max(view.mask.shape) // 2
@@ -85,15 +84,20 @@ class McdMethod(Method[McdFollower]):
         picture = np.pad(view.picture, ((pad, pad), (pad, pad), (0, 0)))
         picture[mask == 0] = np.median(view.room, axis=0) if len(view.room) else 0
         box = view.box[0] + pad, view.box[1] + pad, view.box[2], view.box[3]
-        return self._follower(picture, box, mask, view.share, never_seen())
+        return self._track(picture, box, mask, view.share, never_seen())
 
-    def step(self, frame: np.ndarray, followers: Mapping[str, McdFollower], *, learn: bool) -> None:
-        for follower in followers.values():
-            follower.seen = self._find(frame, follower)
+    def step(
+        self,
+        frame: np.ndarray,
+        tracks: Mapping[str, McdTrack],
+        *,
+        learn: bool,
+        placed: Mapping[str, Placement] = NO_PLACEMENTS,
+    ) -> None:
+        for track in tracks.values():
+            track.seen = self._find(frame, track)
 
-    def _follower(
-        self, picture: np.ndarray, box: Box, mask: np.ndarray, share: float, seen: Observation
-    ) -> McdFollower:
+    def _track(self, picture: np.ndarray, box: Box, mask: np.ndarray, share: float, seen: Observation) -> McdTrack:
         side = max(box[2:])
         zoom = min(side, WORKING_SIDE, max(share * _LARGEST_FRAME, 2)) / side
         size = max(round(box[2] * zoom), 1), max(round(box[3] * zoom), 1)
@@ -101,28 +105,28 @@ class McdMethod(Method[McdFollower]):
         maps = self._maps(picture, region, zoom, size)
         x, y, w, h = covering_rect(box, (mask.shape[1], mask.shape[0]))
         target = Target(maps.cut(_place(box, region, maps, size), size), self._weight)
-        return McdFollower(target, mask[y : y + h, x : x + w].copy(), share, seen)
+        return McdTrack(target, mask[y : y + h, x : x + w].copy(), share, seen)
 
-    def _find(self, frame: np.ndarray, follower: McdFollower) -> Observation:
-        size, last, target = (frame.shape[1], frame.shape[0]), follower.seen, follower.target
-        span = follower.share * max(size)
+    def _find(self, frame: np.ndarray, track: McdTrack) -> Observation:
+        size, last, target = (frame.shape[1], frame.shape[0]), track.seen, track.target
+        span = track.share * max(size)
         following = last.state == Presence.TRACKED and last.frame_size == size
         region = _region(last.box, frame) if following else (0, 0, *size)
         maps = self._maps(frame, region, max(target.size) / span, target.size)
         if following:
             start = _place(last.box, region, maps, target.size)
         else:
-            x, y = cv2.minMaxLoc(target.likeness(maps))[3]
+            x, y = cv2.minMaxLoc(target.correlation(maps))[3]
             start = x, y
         place = target.search(maps, start, self._threshold)
-        likeness = float(target.likeness(maps.cut(place, target.size))[0, 0])
-        if likeness < (_LOST_BELOW if following else _FOUND_ABOVE):
+        correlation = float(target.correlation(maps.cut(place, target.size))[0, 0])
+        if correlation < (_LOST_BELOW if following else _FOUND_ABOVE):
             return last.as_lost(size)
         across, down = region[2] / maps.shape.shape[1], region[3] / maps.shape.shape[0]
         w, h = (side * span / max(target.size) for side in target.size)
         box = region[0] + place[0] * across, region[1] + place[1] * down, w, h
         rect = covering_rect(box, size)
-        return Observation(Presence.TRACKED, box, min(likeness, 1.0), size, span, matte=follower.matte, mask_rect=rect)
+        return Observation(Presence.TRACKED, box, min(correlation, 1.0), size, span, matte=track.matte, mask_rect=rect)
 
     def _maps(self, frame: np.ndarray, region: Rect, zoom: float, least: tuple[int, int]) -> Maps:
         x, y, w, h = region

@@ -71,7 +71,7 @@ class Target:
         cost = cache(lambda place: self.cost(maps.cut(place, self.size)))
         return descend(cost, start, last, 1 - self._weight + threshold)
 
-    def likeness(self, maps: Maps) -> np.ndarray:
+    def correlation(self, maps: Maps) -> np.ndarray:
         """The correlation coefficient, −1 to 1, of the shape map with each place of `maps`."""
         if not self._shape.any():
             return np.zeros((1, 1), np.float32)

@@ -14,5 +14,5 @@ _SIZE_BONUS = 0.1
 def mask_from_point(frame: np.ndarray, point: tuple[float, float]) -> np.ndarray:
     """A frame-sized uint8 mask of the object under `point`; empty if nothing stands out there."""
     radii = np.unique(np.maximum(_RADII * min(frame.shape[:2]), _LEAST_RADIUS))
-    window, cut = search(frame, Anchor(*point, _ODDS, _REACH), radii.tolist(), _SIZE_BONUS)
-    return window.frame_mask(cut)
+    crop, cut = search(frame, Anchor(*point, _ODDS, _REACH), radii.tolist(), _SIZE_BONUS)
+    return crop.frame_mask(cut)

@@ -24,7 +24,7 @@ _LEAST_STEP = 7
 
 @dataclass(frozen=True)
 class Anchor:
-    """A point at which the object probably lies: by `odds`, fading over `reach` of a window's radius."""
+    """A point at which the object probably lies: by `odds`, fading over `reach` of a crop's radius."""
 
     x: float
     y: float
@@ -32,7 +32,7 @@ class Anchor:
     reach: float
 
 
-class Window:
+class Crop:
     """A disc round the anchor that is supposed to hold the whole object."""
 
     def __init__(self, frame: np.ndarray, anchor: Anchor, radius: float, side: int) -> None:
@@ -61,20 +61,20 @@ class Window:
         return self.patch.frame_mask(cut * (len(steps) > 0 and np.median(steps.max(axis=1)) >= _LEAST_STEP))
 
 
-def search(frame: np.ndarray, anchor: Anchor, radii: Sequence[float], size_bonus: float) -> tuple[Window, np.ndarray]:
-    """The window, of those with `radii`, that gives the most object-like cut, and the probability of that cut.
+def search(frame: np.ndarray, anchor: Anchor, radii: Sequence[float], size_bonus: float) -> tuple[Crop, np.ndarray]:
+    """The crop, of those with `radii`, that gives the most object-like cut, and the probability of that cut.
 
     Print on an object has as good an outline as the object, so `size_bonus` favours the larger.
     """
     trials = []
     for radius in radii:
-        window = Window(frame, anchor, radius, _TRIAL_SIDE)
-        cut = window.cut()
-        across = np.sqrt(cut.sum() + 1) * radius / window.patch.side
-        trials.append((_merit(window.patch, cut) + size_bonus * np.log(across), radius, cut))
+        crop = Crop(frame, anchor, radius, _TRIAL_SIDE)
+        cut = crop.cut()
+        across = np.sqrt(cut.sum() + 1) * radius / crop.patch.side
+        trials.append((_merit(crop.patch, cut) + size_bonus * np.log(across), radius, cut))
     _, radius, cut = max(trials, key=lambda trial: trial[0])
-    window = Window(frame, anchor, radius, _FINAL_SIDE)
-    return window, window.cut(like=cut)
+    crop = Crop(frame, anchor, radius, _FINAL_SIDE)
+    return crop, crop.cut(like=cut)
 
 
 def _merit(patch: Patch, cut: np.ndarray) -> float:

@@ -108,7 +108,7 @@ def test_a_change_of_resolution_loses_nothing():
 def test_a_frozen_model_learns_nothing_and_still_follows():
     shots = drills.lamps("ball", SIZE)
     tracker = drills.taught(*next(shots))
-    model, tracker.learning = tracker.lesson("ball").follower.model, False
+    model, tracker.learning = tracker.lesson("ball").track.model, False
     weights, table = model.detector.weights.copy(), model.palette.table.copy()
     for frame, truth in itertools.islice(shots, 60):
         assert overlap(tracker.update(frame)["ball"].box, truth["ball"].box) > 0.7
