@@ -13,6 +13,7 @@ from typing import IO
 
 import cv2
 import numpy as np
+from pi_heif import register_heif_opener
 from PIL import Image, ImageOps
 
 from arbridge.checks import check_frame_size
@@ -23,11 +24,13 @@ from arbridge.sources.source import Source
 
 IMAGE_SUFFIXES = frozenset(
     {".bmp", ".jfif", ".jp2", ".jpe", ".jpeg", ".jpg", ".pgm", ".png", ".pnm", ".ppm", ".tif", ".tiff", ".webp"}
+    | {".heic", ".heif", ".hif"}
 )
-_FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP", "PPM", "JPEG2000", "GIF")
+_FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP", "PPM", "JPEG2000", "GIF", "HEIF")
 _DEEP_WHITE = {"I": 65535, "F": 1}
 """White in Pillow's 16-bit and floating-point grey, which it would clip rather than scale."""
 
+register_heif_opener(thumbnails=False)
 # Pillow warns of odd metadata, and of sizes that `check_frame_size` is about to refuse.
 warnings.filterwarnings("ignore", module=r"PIL\.")
 
@@ -89,6 +92,13 @@ def list_images(folder: Path, also: Iterable[str] = ()) -> list[Path]:
     return sorted(paths, key=_natural_key)
 
 
+def no_pictures(folder: Path) -> InputError:
+    """The error for a folder in which `list_images` found nothing, naming what is there instead."""
+    others = sorted({path.suffix.lower() for path in folder.iterdir() if not path.name.startswith(".")} - {""})
+    instead = f", only {', '.join(others[:5])} files" if others else ""
+    return InputError(f"{folder} holds no pictures that can be read (PNG, JPEG, HEIC, BMP, TIFF, WebP or PPM){instead}")
+
+
 def _natural_key(path: Path) -> tuple[list[str | float], str]:
     if re.fullmatch(r"\d+\.\d+", path.stem):  # seconds, so 1.05 comes before 1.5
         return ["", float(path.stem)], path.name
@@ -103,7 +113,7 @@ class Images(Source):
         self.name = str(path)
         self._paths = list_images(path) if path.is_dir() else [path]
         if not self._paths:
-            raise InputError(f"{path} holds no pictures (PNG, JPEG, BMP, TIFF, WebP or PPM)")
+            raise no_pictures(path)
         self.length = len(self._paths)
         height, width = read_image(self._paths[0]).shape[:2]
         self.size = width, height

@@ -1,4 +1,4 @@
-"""Whatever FFmpeg decodes, upright and on its own timestamps."""
+"""Whatever FFmpeg decodes, upright, with square pixels and on its own timestamps."""
 
 import re
 import time
@@ -34,7 +34,9 @@ class Video(Source):
         self.name, self._target, self._cut_short = name, target, cut_short
         capture = self._open()
         self._unread: cv2.VideoCapture | None = capture
-        self.size = int(capture.get(cv2.CAP_PROP_FRAME_WIDTH)), int(capture.get(cv2.CAP_PROP_FRAME_HEIGHT))
+        self._stretch = _stretch(capture)
+        self.size = self._shown(capture.get(cv2.CAP_PROP_FRAME_WIDTH), capture.get(cv2.CAP_PROP_FRAME_HEIGHT))
+        check_frame_size(name, *self.size)
         rate, count = capture.get(cv2.CAP_PROP_FPS), capture.get(cv2.CAP_PROP_FRAME_COUNT)
         believable = _BELIEVABLE_RATES[0] <= rate <= _BELIEVABLE_RATES[1]
         self.rate = rate if believable else DEFAULT_RATE
@@ -53,6 +55,9 @@ class Video(Source):
             raise InputError(self._UNREADABLE.format(self.name))
         check_frame_size(self.name, width, height)
         return capture
+
+    def _shown(self, width: float, height: float) -> tuple[int, int]:
+        return round(width * self._stretch[0]), round(height * self._stretch[1])
 
     def _take(self) -> cv2.VideoCapture:
         """A capture at the first frame, now the caller's to release. Seeking is inexact, so it is never used."""
@@ -73,6 +78,8 @@ class Video(Source):
                     decoded, pixels = capture.retrieve()
                     if not decoded:
                         raise InputError(f"frame {index} of {self.name} cannot be decoded")
+                    if (shown := self._shown(*pixels.shape[1::-1])) != pixels.shape[1::-1]:
+                        pixels = cv2.resize(pixels, shown, interpolation=cv2.INTER_LINEAR)
                     yield Frame(pixels, time.perf_counter(), moment, index)
                 index += 1
         finally:
@@ -81,6 +88,13 @@ class Video(Source):
             raise InputError(self._UNREADABLE.format(self.name))
         if self._cut_short:
             self._warn_once(f"{self.name} was cut short after {index} frames")
+
+
+def _stretch(capture: cv2.VideoCapture) -> tuple[float, float]:
+    """What makes anamorphic pixels square, across and down the upright picture. As in players, rows are stretched."""
+    wide, high = capture.get(cv2.CAP_PROP_SAR_NUM), capture.get(cv2.CAP_PROP_SAR_DEN)
+    aspect = wide / high if wide > 0 and high > 0 else 1.0
+    return (1.0, aspect) if capture.get(cv2.CAP_PROP_ORIENTATION_META) % 180 == 90 else (aspect, 1.0)
 
 
 def _grab(capture: cv2.VideoCapture) -> bool:

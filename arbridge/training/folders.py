@@ -8,7 +8,7 @@ from pathlib import Path
 
 from arbridge.errors import InputError
 from arbridge.limits import MAX_TRAINING_IMAGES
-from arbridge.sources.images import list_images
+from arbridge.sources.images import list_images, no_pictures
 from arbridge.training.masks import is_proposal
 
 _log = logging.getLogger(__name__)
@@ -46,7 +46,7 @@ def _key(name: str) -> str:
 def _images_by_name(folder: Path) -> dict[str, Path]:
     paths = list_images(folder)
     if not paths:
-        raise InputError(f"{folder} holds no pictures")
+        raise no_pictures(folder)
     if len(paths) > MAX_TRAINING_IMAGES:
         raise InputError(f"{folder} holds {len(paths)} pictures; training takes at most {MAX_TRAINING_IMAGES}")
     by_name: dict[str, Path] = {}
