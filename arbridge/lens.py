@@ -48,7 +48,7 @@ def resized(lens: Lens, width: int, height: int) -> Lens:
 
 def magnification(lens: Lens, r2: Any) -> tuple[Any, Any]:
     """What distortion does to small lengths, round the middle and away from it, at a squared radius in ray units."""
-    return _radial(lens, np.minimum(r2, _radial_table(lens)[2]) if any(lens.distortion) else r2)
+    return radial_formula(lens, np.minimum(r2, _radial_table(lens)[2]) if any(lens.distortion) else r2)
 
 
 def ray(lens: Lens, x: Any, y: Any) -> tuple[Any, Any]:
@@ -83,17 +83,13 @@ def corner_radius(lens: Lens) -> float:
     return math.hypot(max(lens.cx, lens.width - lens.cx) / lens.fx, max(lens.cy, lens.height - lens.cy) / lens.fy)
 
 
-def fold_radius(lens: Lens) -> float:
-    """How far from the axis, in focal lengths, each pixel has just one direction. A fitted formula can fold over."""
-    return float(_radial_table(lens)[0][-1])
-
-
 def is_invertible(lens: Lens) -> bool:
-    """Whether every pixel of the picture has just one direction."""
-    return fold_radius(lens) >= corner_radius(lens)
+    """Whether every pixel of the picture has just one direction: a fitted formula can fold over."""
+    return bool(_radial_table(lens)[0][-1] >= corner_radius(lens))
 
 
-def _radial(lens: Lens, r2: Any) -> tuple[Any, Any]:
+def radial_formula(lens: Lens, r2: Any) -> tuple[Any, Any]:
+    """As `magnification`, but not held where it folds over."""
     above = 1 + r2 * (lens.k1 + r2 * (lens.k2 + r2 * lens.k3))
     below = 1 + r2 * (lens.k4 + r2 * (lens.k5 + r2 * lens.k6))
     above_slope = lens.k1 + r2 * (2 * lens.k2 + r2 * 3 * lens.k3)
@@ -112,7 +108,7 @@ def _tangential(lens: Lens, right: Any, up: Any) -> tuple[Any, Any]:
 def _radial_table(lens: Lens) -> tuple[np.ndarray, np.ndarray, float]:
     """Distorted radii up to the fold, the scale at each, and the squared radius of the last one's ray."""
     with np.errstate(all="ignore"):
-        scales, slopes = _radial(lens, _RADII**2)
+        scales, slopes = radial_formula(lens, _RADII**2)
         radii = _RADII * scales
         rising = (slopes * (1 + _RADII**2) > _MIN_SLOPE) & (np.diff(radii, prepend=-1) > 0)
     count = len(rising) if rising.all() else int(rising.argmin())

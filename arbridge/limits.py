@@ -36,6 +36,8 @@ MAX_VIEWS = 64
 """Of one stored object."""
 MAX_TRAINING_IMAGES = 5000
 MAX_CALIBRATION_IMAGES = 1000
+MAX_INTRINSICS_BYTES = 4 << 20
+"""Of another program's calibration, packed and unpacked."""
 MAX_OBJECT_FILE_BYTES = 64 * 1024 * 1024
 """Packed, and unpacked."""
 

@@ -8,7 +8,7 @@ modules = [".".join(path.relative_to(package.parent).with_suffix("").parts) for 
 # Libraries use these if they happen to be installed; the server does not. GNU readline is under the GPL.
 unused = """
     IPython PyInstaller cffi coverage gevent hypothesis jinja2 matplotlib mypy pandas pytest
-    readline scipy setuptools sqlite3 tkinter tornado yaml
+    readline scipy setuptools sqlite3 tkinter tornado
 """.split()
 
 analysis = Analysis(

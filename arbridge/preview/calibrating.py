@@ -1,4 +1,4 @@
-"""Collects views of a chessboard from a live camera, in a window if there can be one."""
+"""Collects views of a calibration board from a live camera, in a window if there can be one."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from arbridge.preview import paint, prompts
 from arbridge.preview.display import is_visible
 from arbridge.sources import Feed
 from arbridge.state import SourceStatus
-from arbridge.vision.calibration.boards import Board, find_corners
+from arbridge.vision.calibration.boards import BoardFinder
 from arbridge.vision.calibration.fitting import distance_between
 
 WANTED = 15
@@ -24,7 +24,7 @@ _STILL = 0.002
 _NEW = 0.06
 
 
-def collect(feed: Feed, board: Board, say: Callable[[str], None], *, window: bool) -> list[np.ndarray]:
+def collect(feed: Feed, finder: BoardFinder, say: Callable[[str], None], *, window: bool) -> list[np.ndarray]:
     """The corners of `WANTED` views, or fewer if the feed ends. Only still ones count: motion blurs and skews."""
     views: list[np.ndarray] = []
     last, problem, was_open = None, "", False
@@ -33,7 +33,7 @@ def collect(feed: Feed, board: Board, say: Callable[[str], None], *, window: boo
     try:
         while len(views) < WANTED and feed.status != SourceStatus.ENDED:
             if frame := feed.read(timeout=0.1):
-                corners, side = find_corners(frame.pixels, board, thorough=False), max(frame.pixels.shape)
+                corners, side = finder.find(frame.pixels, thorough=False), max(frame.pixels.shape)
                 still = corners is not None and last is not None and distance_between(corners, last) < _STILL * side
                 last = corners
                 if corners is not None and still and all(distance_between(corners, v) > _NEW * side for v in views):

@@ -1,47 +1,75 @@
-"""One calibration for each camera, by the camera's name."""
+"""One calibration for each camera, by its name, or for a video, by its path."""
 
 from __future__ import annotations
 
 import hashlib
 import json
 import logging
+import os
 from pathlib import Path
+from typing import NamedTuple
 
 from arbridge.home import home, write_private
 from arbridge.lens import Calibration
 
-VERSION = 1
+VERSION = 2
+"""Version 1 had only k1 and k2, and only whole names."""
+_PARTIAL = "partial-"
 _MAX_BYTES = 64 * 1024
 
 _log = logging.getLogger(__name__)
 
 
-def save_calibration(camera: str, calibration: Calibration) -> Path:
-    """Store `calibration` in place of the camera's last one, and return its file."""
+class _Stored(NamedTuple):
+    written: int
+    camera: str
+    calibration: Calibration
+
+
+def save_calibration(camera: str, calibration: Calibration, *, partial_name: bool = False) -> Path:
+    """Store `calibration` in place of the camera's last one, and return its file.
+
+    With `partial_name` it is for every camera that has `camera` in its name, in any letter case.
+    """
+    path = _path(camera.casefold(), _PARTIAL) if partial_name else _path(camera)
     content = {"version": VERSION, "camera": camera, "calibration": calibration.to_dict()}
-    write_private(_path(camera), json.dumps(content, indent=1).encode())
-    return _path(camera)
+    write_private(path, json.dumps(content, indent=1).encode())
+    return path
 
 
-def load_calibration(camera: str) -> Calibration | None:
-    """None if the camera has none. A file that cannot be used is named in the log, and left alone."""
-    path = _path(camera)
+def load_calibration(source: str) -> Calibration | None:
+    """The newest for the camera of this name, or for the video at this path; None if there is none.
+
+    A file that cannot be used is named in the log, and left alone.
+    """
+    fitting = [_read(_path(source))]
+    if os.path.exists(source):  # noqa: PTH110 (it takes any text, however long)
+        fitting.append(_read(_path(str(Path(source).resolve()))))
+    elif "://" not in source:
+        partial = map(_read, _path(source).parent.glob(f"{_PARTIAL}*.json"))
+        fitting += [each for each in partial if each and each.camera.casefold() in source.casefold()]
+    newest = max(filter(None, fitting), key=lambda each: each.written, default=None)
+    return newest.calibration if newest else None
+
+
+def _read(path: Path) -> _Stored | None:
     try:
         with path.open("rb") as file:
             content = json.loads(file.read(_MAX_BYTES))
-        if content["version"] == VERSION:
-            return Calibration.from_dict(content["calibration"])
-        problem = f"has format {content['version']!r:.20} and this arbridge reads {VERSION}"
+        if content["version"] in (1, VERSION):
+            calibration = Calibration.from_dict(content["calibration"])
+            return _Stored(path.stat().st_mtime_ns, str(content["camera"]), calibration)
+        problem = f"has format {content['version']!r:.20} and this arbridge reads up to {VERSION}"
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:
         problem = f"cannot be read ({error.strerror})"
     except (ValueError, LookupError, TypeError, RecursionError):
         problem = "is damaged"
-    _log.warning("Skipped: %s, the calibration of %s, %s.", path, camera, problem)
+    _log.warning("Skipped: the calibration %s %s.", path, problem)
     return None
 
 
-def _path(camera: str) -> Path:
+def _path(camera: str, prefix: str = "") -> Path:
     digest = hashlib.sha256(camera.encode(errors="backslashreplace")).hexdigest()
-    return home() / "calibrations" / f"{digest[:16]}.json"
+    return home() / "calibrations" / f"{prefix}{digest[:16]}.json"

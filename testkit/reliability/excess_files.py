@@ -5,6 +5,7 @@ import zipfile
 import zlib
 
 import msgpack
+import numpy as np
 from PIL import Image
 
 from arbridge import limits
@@ -72,6 +73,11 @@ def training(folder):
 
 def calibration(folder):
     return _refusal("calibrate", _pictures(folder, limits.MAX_CALIBRATION_IMAGES + 1), "--board", "9x6")
+
+
+def intrinsics(folder):
+    np.savez_compressed(folder / "a.npz", mtx=np.zeros(limits.MAX_INTRINSICS_BYTES))
+    return _refusal("calibrate", "--from", folder / "a.npz")
 
 
 def _recording(folder, fields, *, data=0, picture=0):

@@ -7,7 +7,7 @@ import msgpack
 import numpy as np
 
 from arbridge import Client, limits
-from arbridge.state import Mask
+from arbridge.state import IDENTITY, ZERO, Geometry, Kind, Mask
 from testkit.ipc.peers import PATIENCE, Peer, Wire
 from testkit.reliability.rig import BOX
 from testkit.scripted import ScriptedServer, make_object
@@ -158,6 +158,20 @@ def _as_received(**shape):
 def mask(_):
     whole = Mask((0, 0, 8192, 8192), np.full((8192, 8192), 255, np.uint8))
     return lambda: "one of 8192×8192 arrives as {}×{}".format(*_as_received(mask=whole).mask.pixels.shape)
+
+
+def _hull(corners, faces):
+    hull = np.zeros((corners, 3), np.float32), np.zeros((faces, 3), np.uint8)
+    geometry = Geometry(Kind.RIGID, ZERO, ZERO, IDENTITY, ZERO, ZERO, ZERO, 0, *hull)
+    return lambda: "it arrives" if _as_received(geometry=geometry).geometry else "the object arrives with no geometry"
+
+
+def hull_corners(_):
+    return _hull(limits.MAX_HULL_CORNERS + 1, 4)
+
+
+def hull_faces(_):
+    return _hull(4, limits.MAX_HULL_FACES + 1)
 
 
 def outline(_):

@@ -1,19 +1,19 @@
 import json
 import math
-from dataclasses import replace
 from functools import partial
 
 import cv2
 import numpy as np
 import pytest
 
-from arbridge.errors import InputError
-from arbridge.lens import Calibration, horizontal_fov, lens_from_fov, ray, resized
+from arbridge.lens import Calibration, ray
 from arbridge.sources import Frame, Source
 from arbridge.state import Lens
 from arbridge.store.calibrations import load_calibration
+from arbridge.vision.calibration.boards import draw_board
 from testkit.boards import board_views
 from testkit.cli import assert_refused, call
+from testkit.videos import write_video
 
 TRUE = Lens(640, 480, 560.0, 560.0, 330.0, 236.0)
 views = partial(board_views, TRUE)
@@ -30,37 +30,66 @@ def assert_true_lens(lens):
     assert (lens.fx, lens.fy, lens.cx, lens.cy) == pytest.approx((TRUE.fx, TRUE.fy, TRUE.cx, TRUE.cy), rel=0.01)
 
 
-def test_the_field_of_view_is_horizontal_and_the_default_suits_upright_video():
-    assert horizontal_fov(lens_from_fov(720, 1280, 40)) == pytest.approx(40)
-    assert lens_from_fov(720, 1280).fx == lens_from_fov(1280, 720).fx
+def filmed(page, rays, count, distance):
+    """Views of a page, one unit wide, by a camera whose pixels look along `rays` (right, down, forward)."""
+    page = cv2.GaussianBlur(page, (0, 0), 2)
+    for k in range(count):
+        x, y = math.cos(2.4 * k), math.sin(2.4 * k)
+        turn = cv2.Rodrigues(np.array([0.4 * y, 0.4 * x, 0.1 * (k % 5)]))[0]
+        on_page = rays @ np.linalg.inv(np.column_stack([*turn.T[:2], (0.36 * x, 0.2 * y, distance)])).T
+        places = on_page[..., :2] / np.maximum(on_page[..., 2:], 1e-3) * page.shape[1] + np.divide(page.shape[::-1], 2)
+        yield cv2.remap(page, places.astype(np.float32), None, cv2.INTER_LINEAR, borderValue=200)
 
 
-@pytest.mark.parametrize("fov", [0, 180, math.nan])
-def test_a_bad_field_of_view_is_refused(fov):
-    with pytest.raises(InputError, match="field of view"):
-        lens_from_fov(640, 480, fov)
+def pinhole_rays():
+    rows, columns = np.indices((480, 640)) + 0.5
+    return np.dstack([(columns - TRUE.cx) / TRUE.fx, (rows - TRUE.cy) / TRUE.fy, np.ones_like(rows)])
 
 
-def test_a_lens_scales_with_the_resolution_and_another_shape_is_a_crop():
-    lens = Lens(1280, 720, 900, 900, 652, 360, -0.1, 0.02)
-    assert resized(lens, 640, 360) == Lens(640, 360, 450, 450, 326, 180, -0.1, 0.02)
-    assert resized(lens, 640, 480) == Lens(640, 480, 600, 600, 328, 240, -0.1, 0.02)
+def calibrated(*arguments):
+    result = call("calibrate", *arguments, "--json")
+    assert result.returncode == 0, result.stderr
+    return json.loads(result.stdout)
 
 
-def test_rays_undo_opencvs_distortion():
-    matrix = np.array([[TRUE.fx, 0, TRUE.cx], [0, TRUE.fy, TRUE.cy], [0, 0, 1]])
-    pixel = cv2.projectPoints(
-        np.array([[0.65, 0.45, 1]]), np.zeros(3), np.zeros(3), matrix, np.array([-0.3, 0.1, 0, 0])
-    )
-    assert ray(replace(TRUE, k1=-0.3, k2=0.1), *pixel[0].ravel()) == pytest.approx((0.65, -0.45), abs=1e-5)
+def test_a_fisheye_gets_the_right_direction_for_every_pixel(tmp_path):
+    rays = pinhole_rays() * (2, 2, 0)  # Equidistant, and 131° across.
+    angles = np.linalg.norm(rays, axis=2) + 1e-9
+    rays = np.dstack([rays[..., :2] * (np.sin(angles) / angles)[..., None], np.cos(angles)])
+    printed = calibrated(saved(tmp_path, filmed(draw_board((9, 6))[::2, ::2], rays, 14, 0.5)))
+    rows, columns = np.indices((480, 640)) + 0.5
+    right, up = ray(Calibration.from_dict(printed).lens, columns, rows)
+    found = np.dstack([right, -up, np.ones_like(up)]) / np.sqrt(1 + right**2 + up**2)[..., None]
+    errors = np.degrees(np.linalg.norm(found - rays, axis=2))
+    assert printed["rms"] < 0.2 and printed["fov"] == pytest.approx(131, abs=0.5)
+    assert np.percentile(errors, 95) < 0.3 and errors.max() < 2
 
 
-@pytest.mark.parametrize("damage", [{"fx": 0}, {"cy": math.nan}, {"width": None}, {"k1": -2}])
-def test_a_stored_calibration_is_checked(damage):
-    calibration = Calibration(TRUE, 0.2)
-    assert Calibration.from_dict(calibration.to_dict()) == calibration
-    with pytest.raises(InputError, match=next(iter(damage))):
-        Calibration.from_dict(calibration.to_dict() | damage)
+@pytest.mark.parametrize(("board", "staggered"), [("7x5", False), ("4x11", True), ("11x4", True)])
+def test_a_grid_of_circles_will_do(tmp_path, board, staggered):
+    page = np.full((800, 800), 255, np.uint8)
+    for column, row in np.ndindex((4, 11) if staggered else (7, 5)):
+        centre = (
+            (190 + 120 * column + 60 * (row % 2), 100 + 60 * row) if staggered else (130 + 90 * column, 220 + 90 * row)
+        )
+        cv2.circle(page, centre, 22, 0, -1)
+    folder = saved(tmp_path, filmed(page, pinhole_rays(), 9, 1.45))
+    assert_true_lens(Calibration.from_dict(calibrated(folder, "--board", board)).lens)
+    assert "circle grid's circles" in call("calibrate", folder / "0.bmp").stderr
+
+
+def test_a_video_of_the_board_will_do(tmp_path):
+    pictures = [np.zeros((480, 640, 3), np.uint8), *views(8)]
+    printed = calibrated(write_video(tmp_path / "board.mp4", (picture for picture in pictures for _ in range(3))))
+    assert_true_lens(Calibration.from_dict(printed).lens)
+    assert (printed["views"], printed["skipped"]) == (8, [])
+
+
+def test_a_fit_that_is_too_poor_to_use_is_refused_and_not_stored(tmp_path):
+    rows, columns = np.indices((480, 640), np.float32)
+    bent = (cv2.remap(view, columns + 2.5 * np.sin(rows / 15), rows, cv2.INTER_LINEAR) for view in views(6))
+    assert_refused(call("calibrate", saved(tmp_path, bent), "--camera", "Cam"), "no lens fits")
+    assert load_calibration("Cam") is None
 
 
 def test_unusable_pictures_are_named_and_the_rest_calibrate(tmp_path):
@@ -127,6 +156,12 @@ def test_the_live_camera_is_calibrated_and_remembered(monkeypatch):
     monkeypatch.setattr("arbridge.preview.display.why_no_window", lambda: "there is no display")
     assert "15 views" in call("calibrate").stdout
     assert_true_lens(load_calibration("Fake Cam").lens)
+
+
+@pytest.mark.footage
+def test_an_action_camera_fits_to_half_a_pixel(data):
+    printed = calibrated(data / "stills" / "chessboard-gopro", "--board", "15x9")
+    assert printed["rms"] < 0.5 and printed["fov"] == pytest.approx(123, abs=1)
 
 
 @pytest.mark.footage
