@@ -1,0 +1,36 @@
+"""The rigid tracker's parameters. Pixels are those of a viewport, lengths are in sizes, and angles in degrees."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class RigidParameters:
+    side: float = 104.0
+    margin: int = 26
+    keyframe_angle: float = 7.0
+    keyframe_error: float = 1.2
+    reference_angle: float = 20.0
+    most_angle: float = 45.0
+    least_facing: float = 0.25
+    contour_facing: float = 0.4
+    curvature: float = 0.5
+    gap: int = 8
+    correlation: float = 0.75
+    corner: float = 3.0
+    thickness: float = 0.66
+    relief_spread: float = 0.6
+    slant_spread: float = 0.35
+    bend_spread: float = 0.3
+    first_spread: float = 0.35
+    later_spread: float = 0.5
+    contour_spread: float = 0.7
+    inertia: float = 0.8
+    turn_spread: float = 2.5
+    inlier: float = 12.0
+    window: int = 14
+    steps: int = 3
+    damping: float = 3.0
+    shutter: float = 0.35
+    convexity: float = 10.0
+    contours: bool = True
+    mirror: bool = True
