@@ -10,9 +10,12 @@ MIN_SIZE, MAX_SIZE = 0.001, 100.0
 
 MAX_CLIENTS = 32
 """Of each kind, local and paired, so that neither can crowd out the other."""
-MAX_STRANGERS = 64
-"""Connections that have not yet logged in and spoken."""
+MAX_PENDING_CONNECTIONS = 64
+"""Those that are not a client's: not yet welcomed, or refused."""
 MAX_COMMAND_BYTES = 64 * 1024
+"""Of all the frames of one message."""
+MAX_UNREAD_BYTES = 1 << 20
+"""That one connection has sent, and the server has not yet come to."""
 MAX_STATE_BYTES = 16 * 1024 * 1024
 MAX_NESTING = 8
 MAX_ITEMS = 4096

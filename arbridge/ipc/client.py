@@ -17,10 +17,10 @@ from arbridge.ipc.address import Address
 from arbridge.ipc.codec import decode_state
 from arbridge.ipc.commands import command_message, parse_command
 from arbridge.ipc.connection import Connection
-from arbridge.ipc.pictures import Pictures
 from arbridge.ipc.poses import Alignment
 from arbridge.ipc.protocol import WINDOW, Message
 from arbridge.ipc.received import State, count_presses
+from arbridge.ipc.video_reader import VideoReader
 from arbridge.state import Snapshot
 
 _SNAPSHOT_FIELDS = [field.name for field in fields(Snapshot)]
@@ -58,7 +58,7 @@ class Client:
     ) -> None:
         address = Address.choose(port, endpoint, code)
         packing = "raw" if address.is_loopback else "zlib"  # On loopback, packing takes longer than it saves.
-        wants = {
+        subscription = {
             "outlines": outlines,
             "geometry": geometry,
             "masks": packing if masks else "none",
@@ -66,9 +66,9 @@ class Client:
         }
         self.alignment: Alignment | None = None
         """Set by `align`, and applied by `State.predict`."""
-        self._connection = Connection(address, wants)
+        self._connection = Connection(address, subscription)
         self._disconnect = weakref.finalize(self, self._connection.close)
-        self._pictures = Pictures(self._connection)
+        self._video = VideoReader(self._connection)
         self._pending: Message | None = None
         self._returned: State | None = None
         self._behind = False
@@ -92,7 +92,7 @@ class Client:
 
     def close(self) -> None:
         self._disconnect()
-        self._pictures.close()
+        self._video.close()
 
     def receive(self, timeout: float | None = None) -> State:
         """The newest state not yet returned. Raises `TimeoutError` after `timeout` seconds; 0 never waits."""
@@ -113,7 +113,7 @@ class Client:
             sequence=message["sequence"],
             captured=snapshot.time - self._connection.clock_offset,
             alignment=self.alignment,
-            video=self._pictures.take(message),
+            video=self._video.take(message),
         )
         state.presses = count_presses(state, self._returned)
         self._returned = state

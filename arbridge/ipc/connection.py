@@ -34,7 +34,7 @@ class Connection:
     Each attempt gets a new socket: libzmq's own reconnection would log in with the previous run's token.
     """
 
-    def __init__(self, address: Address, wants: Message) -> None:
+    def __init__(self, address: Address, subscription: Message) -> None:
         self.address = address
         self.problem = "nothing has answered yet"
         """Why there is no connection, while there is none."""
@@ -42,7 +42,7 @@ class Connection:
         """The server's, while connected."""
         self.drops = 0
         self.unanswered_pings = 0
-        self._wants = wants
+        self._subscription = subscription
         self._clock = ClockOffset()
         self._context = zmq.Context()
         self._context.linger = 0
@@ -97,10 +97,10 @@ class Connection:
         self.unanswered_pings += 1
         self.send({"type": "ping", "echo": now})
 
-    def want(self, **wants: object) -> None:
+    def subscribe(self, **subscription: object) -> None:
         """Change what the server sends, now and after reconnecting."""
-        self._wants |= wants
-        self.send({"type": "hello", "protocol": VERSION, **self._wants})
+        self._subscription |= subscription
+        self.send({"type": "hello", "protocol": VERSION, **self._subscription})
 
     def close(self) -> None:
         self._drop("the client is closed")
@@ -128,7 +128,7 @@ class Connection:
         self._socket.connect(str(self.address))
         soonest, latest = _CONNECT_WITHIN
         self._give_up_at = self._deadline(min(soonest + 2 * self._clock.round_trip, latest))
-        self.want()
+        self.subscribe()
         return self.ping()
 
     def _drop(self, problem: str) -> None:

@@ -11,7 +11,7 @@ import ifaddr
 
 from arbridge.errors import LinkError
 from arbridge.home import home, write_private
-from arbridge.ipc.leftovers import claim, sweep
+from arbridge.ipc.stale_files import claim, sweep
 
 _ALPHABET = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
 """Crockford's base 32, which has no two characters that look alike."""

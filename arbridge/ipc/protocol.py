@@ -22,7 +22,7 @@ WINDOW = 8
 LOCAL, PAIRED = "local", "paired"
 """The two user names: one logs in with the token, the other with the pairing code."""
 IDENTITY_BYTES = 16
-"""A random routing id of this length cannot be guessed, and so cannot be taken over."""
+"""Of a client's random routing id. A 1.0 server on a LAN sends JPEG only to an id that cannot be guessed."""
 
 _TOO_DEEP = f"a message may be nested at most {MAX_NESTING} deep"
 

@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 
 from arbridge.errors import InputError
-from arbridge.ipc.leftovers import claim, sweep
+from arbridge.ipc.stale_files import claim, sweep
 from arbridge.limits import MAX_FRAME_SIDE
 
 SLOTS = 3

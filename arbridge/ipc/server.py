@@ -13,13 +13,12 @@ from typing import Any, Self
 import numpy as np
 
 from arbridge.errors import ArbridgeError, CommandError, InputError, LinkError
+from arbridge.ipc.authenticator import Authenticator
 from arbridge.ipc.codec import StateEncoder
 from arbridge.ipc.commands import STORE_COMMANDS, Command, parse_command
 from arbridge.ipc.credentials import TokenFile, pairing_code
-from arbridge.ipc.gate import Gate
 from arbridge.ipc.protocol import (
     DEFAULT_PORT,
-    IDENTITY_BYTES,
     LOCAL,
     VERSION,
     Message,
@@ -30,7 +29,7 @@ from arbridge.ipc.protocol import (
 )
 from arbridge.ipc.ring import sweep_rings
 from arbridge.ipc.router import Delivery, Router
-from arbridge.ipc.session import Session, Wants
+from arbridge.ipc.session import Session, Subscription
 from arbridge.ipc.video import ToJpeg, ToRgba, VideoWriter, numpy_to_rgba
 from arbridge.limits import MAX_BULK_RATE, MAX_CLIENTS, MAX_COMMAND_RATE
 from arbridge.state import Snapshot
@@ -94,7 +93,14 @@ class Server:
         self._sessions: dict[bytes, Session] = {}
         self._newest: StateEncoder | None = None
         token = secrets.token_hex(16)
-        self._router = Router(port, Gate(token, self.pairing_code), self._on_message, lan=lan)
+        self._router = Router(
+            port,
+            Authenticator(token, self.pairing_code),
+            on_message=self._on_message,
+            on_close=self._on_close,
+            is_client=self._sessions.__contains__,
+            lan=lan,
+        )
         self.port = self._router.port
         try:
             self._token_file = TokenFile(self.port, token)
@@ -119,7 +125,7 @@ class Server:
     def publish(self, snapshot: Snapshot, picture: np.ndarray | None = None) -> int:
         """Send `snapshot` to every client that keeps up, and return its sequence number. Never waits for a client.
 
-        `picture` is the BGR frame that it was computed from, converted only if someone wants video. It, and the
+        `picture` is the BGR frame that it was computed from, converted only if someone subscription video. It, and the
         snapshot's masks and outlines, are kept for clients that catch up: leave them as they are until the next call.
         """
         with self._lock:
@@ -127,7 +133,7 @@ class Server:
             self._newest = StateEncoder(snapshot, self.run, self.sequence)
             self._video.show(picture, self.sequence)
             # The cheapest first, so that nobody waits for a conversion that another client asked for.
-            for session in sorted(self._sessions.values(), key=lambda each: _VIDEO_COST[each.wants.video]):
+            for session in sorted(self._sessions.values(), key=lambda each: _VIDEO_COST[each.subscription.video]):
                 self._offer_state(session)
             return self.sequence
 
@@ -143,28 +149,32 @@ class Server:
 
     def _offer_state(self, session: Session) -> None:
         """Send the newest state, if the client lacks it and has room for it."""
-        newest, wants = self._newest, session.wants
+        newest, subscription = self._newest, session.subscription
         if newest is None or newest.sequence <= session.sent or not session.has_room or self._closed:
             return
-        video = self._video.entry("ring") if wants.video == "ring" else None
-        if video is None and wants.video != "none" and self._may_get_jpeg(session):
+        video = self._video.entry("ring") if subscription.video == "ring" else None
+        if video is None and subscription.video != "none":
             video = self._video.entry("jpeg")
         state = newest.message(
-            outlines=wants.outlines, geometry=wants.geometry, masks=wants.masks, video=video, sent=perf_counter()
+            outlines=subscription.outlines,
+            geometry=subscription.geometry,
+            masks=subscription.masks,
+            video=video,
+            sent=perf_counter(),
         )
         if self._send(session.identity, state):
             session.sent = newest.sequence
             session.unacknowledged.append(newest.sequence)
-
-    def _may_get_jpeg(self, session: Session) -> bool:
-        # A paired client could connect under the routing id of a local one that has just left, if it could guess it.
-        return self.pairing_code is None or len(session.identity) >= IDENTITY_BYTES
 
     def _send(self, identity: bytes, message: Message) -> bool:
         delivery = self._router.send(identity, pack(message))
         if delivery is Delivery.GONE:
             self._sessions.pop(identity, None)
         return delivery is Delivery.SENT
+
+    def _on_close(self, identity: bytes) -> None:
+        with self._lock:
+            self._sessions.pop(identity, None)
 
     def _on_message(self, identity: bytes, user: str, data: bytes) -> None:
         try:
@@ -188,9 +198,6 @@ class Server:
 
     def _handle(self, identity: bytes, local: bool, message: Message) -> Request | None:
         session = self._sessions.get(identity)
-        if session and session.local != local:  # The routing id has passed to another client.
-            del self._sessions[identity]
-            session = None
         if session:
             session.heard = perf_counter()
         if message["type"] == "hello":
@@ -210,17 +217,17 @@ class Server:
 
     def _greet(self, session: Session, hello: Message) -> None:
         try:
-            wants = Wants.from_hello(hello)
+            subscription = Subscription.from_hello(hello)
         except InputError as error:
             return self._refuse(session.identity, "protocol", str(error))
         if session.identity not in self._sessions and not self._make_room(session.local):
             return self._refuse(session.identity, "full", f"the server already has {MAX_CLIENTS} clients")
-        if not session.local or (wants.video == "jpeg" and not self._may_get_jpeg(session)):
-            wants = replace(wants, video="none")
-        session.wants, session.sent = wants, 0
+        if not session.local:
+            subscription = replace(subscription, video="none")
+        session.subscription, session.sent = subscription, 0
         session.unacknowledged.clear()
         self._sessions[session.identity] = session
-        welcome = {"protocol": VERSION, "run": self.run, "local": session.local, "video": wants.video}
+        welcome = {"protocol": VERSION, "run": self.run, "local": session.local, "video": subscription.video}
         self._send(session.identity, {"type": "welcome", **welcome, "sent": perf_counter()})
         return self._offer_state(session)
 
@@ -229,14 +236,9 @@ class Server:
         self._send(identity, {"type": "refused", "code": code, "error": reason})
 
     def _make_room(self, local: bool) -> bool:
-        def alike() -> list[Session]:
-            return [session for session in self._sessions.values() if session.local == local]
-
-        if len(alike()) >= MAX_CLIENTS:
-            for session in alike():  # Only a send reveals that a connection has closed.
-                self._send(session.identity, {"type": "probe"})
-        if len(alike()) >= MAX_CLIENTS:
-            quietest = min(alike(), key=lambda session: session.heard)
+        alike = [session for session in self._sessions.values() if session.local == local]
+        if len(alike) >= MAX_CLIENTS:
+            quietest = min(alike, key=lambda session: session.heard)
             if perf_counter() - quietest.heard < _SILENCE:
                 return False
             del self._sessions[quietest.identity]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from arbridge.errors import InputError
 from arbridge.ipc.protocol import VERSION, WINDOW, Message, version_mismatch
-from arbridge.ipc.rate import Allowance
+from arbridge.ipc.token_bucket import TokenBucket
 from arbridge.limits import MAX_BULK_RATE, MAX_COMMAND_RATE
 
 _CHOICES = {
@@ -19,7 +19,7 @@ _CHOICES = {
 
 
 @dataclass(frozen=True, slots=True)
-class Wants:
+class Subscription:
     """What a client gets beside the poses."""
 
     outlines: bool = False
@@ -28,31 +28,32 @@ class Wants:
     video: str = "none"
 
     @classmethod
-    def from_hello(cls, hello: Message) -> Wants:
+    def from_hello(cls, hello: Message) -> Subscription:
         version = hello.get("protocol")
         if not isinstance(version, list) or len(version) < 2 or not all(isinstance(n, int) for n in version[:2]):
             raise InputError("hello needs a protocol version: [major, minor]")
         if version[0] != VERSION[0]:
             raise InputError(version_mismatch(client=version, server=VERSION))
-        wants = {key: hello[key] for key in _CHOICES if hello.get(key) is not None}
-        for key, value in wants.items():
+        subscription = {key: hello[key] for key in _CHOICES if hello.get(key) is not None}
+        for key, value in subscription.items():
             if value not in _CHOICES[key]:
                 raise InputError(f"{key} must be one of {_CHOICES[key]}, not {value!r:.40}")
-        return cls(**wants)
+        return cls(**subscription)
 
 
 @dataclass(slots=True)
 class Session:
     identity: bytes
+    """Of its connection. The server chooses it, and never uses it again."""
     local: bool
     heard: float
     """When its latest message came."""
-    wants: Wants = Wants()
+    subscription: Subscription = Subscription()
     sent: int = 0
     """The sequence number of the newest state that it has been sent."""
     unacknowledged: deque[int] = field(default_factory=deque)
-    commands: Allowance = field(default_factory=lambda: Allowance(MAX_COMMAND_RATE, MAX_COMMAND_RATE))
-    bulk: Allowance = field(default_factory=lambda: Allowance(MAX_BULK_RATE, MAX_BULK_RATE))
+    commands: TokenBucket = field(default_factory=lambda: TokenBucket(MAX_COMMAND_RATE, MAX_COMMAND_RATE))
+    bulk: TokenBucket = field(default_factory=lambda: TokenBucket(MAX_BULK_RATE, MAX_BULK_RATE))
 
     @property
     def has_room(self) -> bool:

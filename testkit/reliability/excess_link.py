@@ -1,7 +1,7 @@
 """Ways to ask too much of a running server or of a client. See `limits.Limit`."""
 
 import socket
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 
 import msgpack
 import numpy as np
@@ -103,18 +103,20 @@ def clients(server):
     return meet
 
 
-def strangers(server):
-    """More than the server may open files, while a client that has logged in stays silent."""
+def pending_connections(server):
+    """More than the server may open files, half of them logged in, while a client stays silent."""
 
     def meet():
         with ExitStack() as stack:
             stack.enter_context((regular := Peer(server.port)).socket)
             regular.hello()
             idle = [stack.enter_context(Wire(server.port))]
-            for _ in range(400):
-                idle.append(stack.enter_context(Wire(server.port)))
-                idle[-1].socket.recv(1)
-            idle[-limits.MAX_STRANGERS - 1].rest()
+            for number in range(600):
+                idle.append(wire := stack.enter_context(Wire(server.port)))
+                if number % 2 and wire.log_in():
+                    wire.write(_command("cancel"))
+                wire.socket.recv(1)
+            idle[-limits.MAX_PENDING_CONNECTIONS - 1].rest()
             with Wire(server.port) as newcomer:
                 assert newcomer.log_in()
             assert "refused" not in [message["type"] for message in regular.backlog()]
@@ -129,9 +131,22 @@ def long_message(server):
             assert wire.log_in()
             wire.write(b"", claimed=1 << 40)
             wire.rest()
+        _send_until_closed(server, b"\x01\xff" + bytes(255))
         return "the connection is closed, the message unread"
 
     return meet
+
+
+def flood(server):
+    return lambda: _send_until_closed(server, b"\x00\x01\x80")
+
+
+def _send_until_closed(server, frame):
+    with Wire(server.port) as wire, suppress(ConnectionError):
+        assert wire.log_in()
+        while True:
+            wire.socket.sendall(frame * 1000)
+    return "the connection is closed"
 
 
 def long_state(_):

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from arbridge.errors import CommandError, InputError, LinkError
-from arbridge.ipc import commands, connection, pictures
+from arbridge.ipc import commands, connection, video_reader
 from arbridge.ipc import server as server_module
 from arbridge.ipc.address import Address
 from arbridge.ipc.credentials import token_path
@@ -101,7 +101,7 @@ def test_a_client_that_cannot_map_gets_jpeg_until_there_is_another_ring(server, 
 
     client = connect(server.stream(100), video=True)
     with monkeypatch.context() as patch:
-        patch.setattr(pictures, "RingReader", refuse)
+        patch.setattr(video_reader, "RingReader", refuse)
         state = receive_until(client, lambda state: isinstance(state.video, bytes))
     assert np.abs(state.frame - np.array(RGBA)).max() <= 3
     server.picture = np.zeros((20, 20, 3), np.uint8)

@@ -14,9 +14,9 @@ import pytest
 
 from arbridge.errors import CommandError, LinkError
 from arbridge.home import write_private
+from arbridge.ipc.authenticator import Authenticator
 from arbridge.ipc.credentials import pairing_code, token_path
-from arbridge.ipc.gate import Gate
-from testkit.ipc.peers import PATIENCE, Wire, wait_until
+from testkit.ipc.peers import PATIENCE, Wire
 
 CODE = b"7K2M-9Q01"
 HELLO = msgpack.packb({"type": "hello", "protocol": [1, 0], "video": "jpeg"})
@@ -25,8 +25,8 @@ posix = pytest.mark.skipif(sys.platform == "win32", reason="Windows keeps a user
 
 
 @pytest.fixture
-def gate():
-    return Gate("token", CODE.decode())
+def authenticator():
+    return Authenticator("token", CODE.decode())
 
 
 @pytest.mark.parametrize(("lan", "address"), [(False, "127.0.0.1"), (True, "0.0.0.0")])
@@ -149,19 +149,11 @@ def test_a_paired_client_gets_poses_and_masks_but_no_picture_and_no_store(serve,
 def test_a_paired_client_gains_nothing_from_a_local_one_s_routing_id(serve, dial, video):
     server = serve(lambda request: None, lan=True)
     local = dial(server, identity=b"short")
-    assert local.hello(video="jpeg")["video"] == "none"
+    assert local.hello(video="jpeg")["video"] == "jpeg"
     local.send("command", id=1, command="list")
     local.backlog()
-    local.socket.close()
-
-    def takes_over():
-        paired.socket.close()
-        paired.socket = dial(server, user="paired", password=server.pairing_code, identity=b"short").socket
-        paired.socket.send(FORGET)
-        return paired.socket.poll(500)
-
-    paired = dial(server)
-    wait_until(takes_over)
+    paired = dial(server, user="paired", password=server.pairing_code, identity=b"short")
+    paired.socket.send(FORGET)
     assert paired.next()["code"] == "stranger"
     assert paired.hello(video=video)["local"] is False
     server.requests[0].reply(objects=["private"])
@@ -170,36 +162,36 @@ def test_a_paired_client_gains_nothing_from_a_local_one_s_routing_id(serve, dial
     assert len(server.requests) == 1
 
 
-def test_the_token_is_good_on_this_machine_only(gate):
-    assert gate.admits("127.0.0.1", b"local", b"token", 0)
-    assert not gate.admits("10.0.0.2", b"local", b"token", 0)
-    assert not gate.admits("10.0.0.2", b"paired", b"token", 0)
-    assert not gate.admits("127.0.0.1", b"local", CODE, 0)
+def test_the_token_is_good_on_this_machine_only(authenticator):
+    assert authenticator.admits("127.0.0.1", b"local", b"token", 0)
+    assert not authenticator.admits("10.0.0.2", b"local", b"token", 0)
+    assert not authenticator.admits("10.0.0.2", b"paired", b"token", 0)
+    assert not authenticator.admits("127.0.0.1", b"local", CODE, 0)
 
 
-def test_a_code_may_be_typed_loosely(gate):
-    assert gate.admits("10.0.0.2", b"paired", b" 7k2m 9qOl\n", 0)
+def test_a_code_may_be_typed_loosely(authenticator):
+    assert authenticator.admits("10.0.0.2", b"paired", b" 7k2m 9qOl\n", 0)
 
 
-def test_past_five_wrong_codes_even_the_right_one_waits_a_second(gate):
+def test_past_five_wrong_codes_even_the_right_one_waits_a_second(authenticator):
     for guess in range(1000):
-        assert not gate.admits("10.0.0.2", b"paired", b"%08d" % guess, 0)
-    assert not gate.admits("10.0.0.2", b"paired", CODE, 0.9)
-    assert gate.admits("10.0.0.3", b"paired", CODE, 0.9)
-    assert gate.admits("10.0.0.2", b"paired", CODE, 1.0)
+        assert not authenticator.admits("10.0.0.2", b"paired", b"%08d" % guess, 0)
+    assert not authenticator.admits("10.0.0.2", b"paired", CODE, 0.9)
+    assert authenticator.admits("10.0.0.3", b"paired", CODE, 0.9)
+    assert authenticator.admits("10.0.0.2", b"paired", CODE, 1.0)
 
 
-def test_retrying_one_old_code_is_not_guessing(gate):
+def test_retrying_one_old_code_is_not_guessing(authenticator):
     for _ in range(100):
-        assert not gate.admits("10.0.0.2", b"paired", b"OLD", 0)
-    assert gate.admits("10.0.0.2", b"paired", CODE, 0)
+        assert not authenticator.admits("10.0.0.2", b"paired", b"OLD", 0)
+    assert authenticator.admits("10.0.0.2", b"paired", CODE, 0)
 
 
-def test_many_addresses_guess_no_faster_and_lock_no_paired_client_out(gate):
-    assert gate.admits("10.0.0.2", b"paired", CODE, 0)
+def test_many_addresses_guess_no_faster_and_lock_no_paired_client_out(authenticator):
+    assert authenticator.admits("10.0.0.2", b"paired", CODE, 0)
     for n in range(1500):
-        gate.admits(f"10.1.{n // 256}.{n % 256}", b"paired", b"%08d" % n, 0)
-    assert not gate.admits("10.2.0.1", b"paired", CODE, 0.09)
-    assert gate.admits("10.0.0.2", b"paired", CODE, 0.09)
-    assert gate.admits("127.0.0.1", b"local", b"token", 0.09)
-    assert gate.admits("10.2.0.1", b"paired", CODE, 0.1)
+        authenticator.admits(f"10.1.{n // 256}.{n % 256}", b"paired", b"%08d" % n, 0)
+    assert not authenticator.admits("10.2.0.1", b"paired", CODE, 0.09)
+    assert authenticator.admits("10.0.0.2", b"paired", CODE, 0.09)
+    assert authenticator.admits("127.0.0.1", b"local", b"token", 0.09)
+    assert authenticator.admits("10.2.0.1", b"paired", CODE, 0.1)

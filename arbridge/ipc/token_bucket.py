@@ -1,9 +1,9 @@
-"""A token bucket."""
+"""Rate limiting."""
 
 from __future__ import annotations
 
 
-class Allowance:
+class TokenBucket:
     """Allows `burst` events at once, and `rate` a second from then on."""
 
     def __init__(self, rate: float, burst: float) -> None:

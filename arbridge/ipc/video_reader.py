@@ -9,7 +9,7 @@ from arbridge.ipc.protocol import Message
 from arbridge.ipc.ring import RingReader
 
 
-class Pictures:
+class VideoReader:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
         self._ring: RingReader | None = None
@@ -25,7 +25,7 @@ class Pictures:
         if "jpeg" in video:
             if self._unmappable not in (None, stream):  # That ring may only have been on its way out.
                 self._unmappable = None
-                self._connection.want(video="ring")
+                self._connection.subscribe(video="ring")
             return video["jpeg"]
         if self._ring is None or self._ring.path != video["ring"]:
             self.close()
@@ -33,7 +33,7 @@ class Pictures:
                 self._ring = RingReader(video["ring"])
             except (OSError, ValueError):
                 self._unmappable = stream
-                self._connection.want(video="jpeg")
+                self._connection.subscribe(video="jpeg")
                 return None
         return self._ring.read(video["slot"], state["sequence"])
 

@@ -1,0 +1,35 @@
+"""What libzmq has no call for, done on its own descriptors, which it may close and reuse at any time."""
+
+from __future__ import annotations
+
+import contextlib
+import socket
+from collections.abc import Iterator
+from typing import Any
+
+
+def endpoints(descriptor: int) -> Any:
+    """Both ends' addresses, which tell a connection from a later one with its descriptor. None if it is closed."""
+    with contextlib.suppress(OSError), _borrowed(descriptor) as connection:
+        return connection.getsockname(), connection.getpeername()
+    return None
+
+
+def shut_down(descriptor: int, expected: Any) -> bool:
+    """End the connection with these `endpoints`, if it is still there. libzmq notices, and closes the descriptor."""
+    if expected is not None and endpoints(descriptor) == expected:
+        with contextlib.suppress(OSError), _borrowed(descriptor) as connection:
+            connection.shutdown(socket.SHUT_RDWR)
+            return True
+    return False
+
+
+@contextlib.contextmanager
+def _borrowed(descriptor: int) -> Iterator[socket.socket]:
+    if descriptor < 0:
+        raise OSError("no descriptor")
+    connection = socket.socket(fileno=descriptor)
+    try:
+        yield connection
+    finally:
+        connection.detach()
