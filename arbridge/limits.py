@@ -41,8 +41,8 @@ MAX_TRAINING_IMAGES = 5000
 MAX_CALIBRATION_IMAGES = 1000
 MAX_INTRINSICS_BYTES = 4 << 20
 """Of another program's calibration, packed and unpacked."""
-MAX_OBJECT_FILE_BYTES = 64 * 1024 * 1024
-"""Packed, and unpacked."""
+MAX_OBJECT_BYTES = 64 * 1024 * 1024
+"""Of one stored object, unpacked."""
 
 # One record of a recording: its header, or a frame with its commands.
 MAX_RECORD_BYTES = 128 << 20

@@ -13,8 +13,10 @@ import typer
 from arbridge.cli.options import parse_size
 from arbridge.cli.output import printable, say
 from arbridge.errors import InputError
+from arbridge.files import is_same_file, replacing
 
 if TYPE_CHECKING:
+    from arbridge.store.archive import StoredObject
     from arbridge.store.objects import ObjectStore
 
 objects = typer.Typer(rich_markup_mode=None)
@@ -41,15 +43,25 @@ def list_objects(as_json: _Json = False) -> None:
     """List the stored objects, oldest first."""
     found = _store().all().values()
     if as_json:
-        print(json.dumps([{"name": stored.name, "size": stored.size, "taught": stored.taught} for stored in found]))
+        print(json.dumps([_as_json(stored) for stored in found]))
         return
     if not found:
         say("No objects are stored. Teach one in the window of `arbridge serve`.")
         return
-    print(f"{'taught':16}  {'size':>9}  name")
+    print(f"{'taught':16}  {'size':>18}  name")
     for stored in found:
-        size = f"{stored.size * 100:.1f} cm" if stored.size else "unknown"
-        print(f"{time.strftime('%Y-%m-%d %H:%M', time.localtime(stored.taught))}  {size:>9}  {printable(stored.name)}")
+        taught = time.strftime("%Y-%m-%d %H:%M", time.localtime(stored.taught))
+        print(f"{taught}  {_size(stored):>18}  {printable(stored.name)}")
+
+
+def _as_json(stored: StoredObject) -> dict[str, object]:
+    return {"name": stored.name, "size": stored.size, "size_guessed": not stored.given_size, "taught": stored.taught}
+
+
+def _size(stored: StoredObject) -> str:
+    if stored.size is None:
+        return "unknown"
+    return f"{stored.size * 100:.0f} cm (a guess)" if stored.size_guessed else f"{stored.size * 100:.1f} cm"
 
 
 @objects.command()
@@ -62,9 +74,9 @@ def rename(name: _Name, new_name: Annotated[str, typer.Argument(metavar="NEW_NAM
 @objects.command()
 def size(name: _Name, length: Annotated[list[str], typer.Argument(metavar="LENGTH", help="Such as 6.7cm.")]) -> None:
     """Give an object its true size: its longer side, as it was taught."""
-    metres, store = parse_size(name, " ".join(length)), _store()
-    store.save(replace(store.get(name), size=metres))
-    say(f"{name!r} is {metres:g} m.")
+    metres = parse_size(name, " ".join(length))
+    _store().set_size(name, metres)
+    say(f"{name!r} is {metres * 100:g} cm.")
 
 
 @objects.command()
@@ -80,21 +92,28 @@ def remove(names: Annotated[list[str], typer.Argument(metavar="NAME...")]) -> No
 def export(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="The file to write, such as props.arobjects.")],
     names: Annotated[list[str] | None, typer.Argument(metavar="[NAME]...", help="By default, every object.")] = None,
-    overwrite: Annotated[bool, typer.Option("--replace", help="Write over FILE if it exists.")] = False,
+    overwrite: Annotated[bool, typer.Option("--replace", help="Write over an earlier export.")] = False,
 ) -> None:
     """Write objects to one file, for a game to ship."""
-    from arbridge.files import replacing
     from arbridge.store import archive
 
     store = _store()
     chosen = [store.get(name) for name in dict.fromkeys(names or store.all())]
     if not chosen:
         raise InputError("no objects are stored, so there is nothing to export")
+    if is_same_file(file.resolve().parent, store.folder):
+        raise InputError(f"cannot write {file}: it is in the store")
+    archive.OBJECT_FILE.check_replaceable(file)
     if file.is_file() and not overwrite:
         raise InputError(f"{file} exists: add --replace to write over it")
-    with replacing(file) as draft:
-        draft.write_bytes(archive.encode(chosen))
-    say(f"Exported {', '.join(repr(stored.name) for stored in chosen)} to {file}.")
+    isolated = [replace(stored, views=tuple(view.isolated() for view in stored.views)) for stored in chosen]
+    with replacing(file, archive.OBJECT_FILE) as draft, draft.open("wb") as opened:
+        archive.write(opened, isolated)
+    say(f"Exported to {file}:")
+    for number, stored in enumerate(isolated):
+        pictures = f"{len(stored.views)} camera picture{'s' * (len(stored.views) != 1)} of it, cut out"
+        say(f"  {stored.name!r}, size {_size(stored)}: {pictures} (in the zip, see {number}/thumbnail.png)")
+    say("It also holds when each was taught, and the mean colour of the light, but no picture of the room.")
 
 
 @objects.command("import")
@@ -107,10 +126,12 @@ def import_objects(
 
     store = _store()
     arrivals = archive.read(file)
-    taken = store.all()
-    clashes = [stored.name for stored in arrivals if stored.name in taken]
-    if clashes and not overwrite:
-        raise InputError(f"{clashes[0]!r} is stored already: rename it, or add --replace to write over it")
-    for stored in arrivals:
-        store.save(stored)
-        say(f"Imported {stored.name!r}.")
+    with store.locked():
+        taken = store.all()
+        clashes = [stored.name for stored in arrivals if stored.name in taken]
+        if clashes and not overwrite:
+            raise InputError(f"{clashes[0]!r} is stored already: rename it, or add --replace to write over it")
+        store.check_room([stored.name for stored in arrivals])
+        for stored in arrivals:
+            store.save(stored)
+            say(f"Imported {stored.name!r}.")

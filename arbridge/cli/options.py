@@ -29,6 +29,7 @@ Fov = Annotated[
     typer.Option(metavar="DEGREES", help="The horizontal field of view. Default: calibrated, or a typical webcam's."),
 ]
 Method = Annotated[str | None, typer.Option(metavar="NAME", help="fused (the default), colour or mcd.")]
+Retrack = Annotated[bool, typer.Option("--retrack", help="Track a recording afresh, in place of replaying its states.")]
 Mirror = Annotated[
     bool | None, typer.Option("--mirror/--no-mirror", help="Swap left and right. Default: only for a camera.")
 ]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, cast
 import typer
 
 from arbridge.cli.kernels import load_kernels
-from arbridge.cli.options import Fov, Method, Mirror, Sizes, parse_boxes, parse_resolution, parse_sizes
+from arbridge.cli.options import Fov, Method, Mirror, Retrack, Sizes, parse_boxes, parse_resolution, parse_sizes
 from arbridge.cli.output import report, say
 from arbridge.cli.status import status_line
 from arbridge.errors import InputError
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
     from arbridge.pipeline.config import RunConfig
     from arbridge.sources import Source
     from arbridge.sources.demo import Demo
+
+_CLIENT_SECONDS = 2.0
 
 
 def serve(
@@ -43,7 +46,7 @@ def serve(
     ] = None,
     no_memory: Annotated[bool, typer.Option("--no-memory", help="Neither load nor store objects.")] = False,
     loop: Annotated[bool, typer.Option("--loop", help="Play a file over and over.")] = False,
-    record: Annotated[Path | None, typer.Option(metavar="FILE", help="Record frames and commands.")] = None,
+    record: Annotated[Path | None, typer.Option(metavar="FILE", help="Record the run, to replay it.")] = None,
     port: Annotated[int, typer.Option(metavar="P", min=0, max=65535, help="0 picks a free one.")] = DEFAULT_PORT,
     lan: Annotated[bool, typer.Option("--lan", help="Admit headsets and other PCs by a pairing code.")] = False,
     new_code: Annotated[bool, typer.Option("--new-code", help="With --lan: replace the pairing code.")] = False,
@@ -54,6 +57,7 @@ def serve(
     fov: Fov = None,
     mirror: Mirror = None,
     method: Method = None,
+    retrack: Retrack = False,
 ) -> None:
     """Track objects live, and send them to games."""
     if (camera is not None) + (source is not None) + demo > 1:
@@ -68,6 +72,7 @@ def serve(
     from arbridge.pipeline.command_handler import CommandHandler
     from arbridge.pipeline.config import RunConfig
     from arbridge.pipeline.process import share_one_heap, tune_for_latency
+    from arbridge.pipeline.replay_loop import ReplayCommandHandler, ReplayLoop
     from arbridge.pipeline.serve_loop import ServeLoop, open_server
     from arbridge.preview.display import why_no_window
     from arbridge.preview.window import Window
@@ -86,13 +91,16 @@ def serve(
         store = None if no_memory or demo or opened.header else ObjectStore()
         if use and not store and not shipped:
             raise InputError("--use needs the store, which --demo, --no-memory and recordings leave closed")
-        handler = CommandHandler(pipeline, store, shipped, sizes)
-        chosen = handler.choose(use or [stored.name for stored in shipped] or None, config.boxes)
+        replay = config.replay(opened, retrack=retrack or bool(objects or record))
+        handler = (ReplayCommandHandler if replay else CommandHandler)(pipeline, store, shipped, sizes)
+        chosen = handler.objects.choose(use or [stored.name for stored in shipped] or None, config.boxes)
         if new_code:
             pairing_code(renew=True)
         server = stack.enter_context(open_server(handler, port=port, lan=lan, mirrored=pipeline.mirrored))
         stack.callback(handler.tasks.close)
-        serving = ServeLoop(config, pipeline, handler, server)
+        serving = (
+            ReplayLoop(replay, pipeline, handler, server) if replay else ServeLoop(config, pipeline, handler, server)
+        )
         stack.callback(serving.stop_recording)
         if record:
             serving.start_recording(record)
@@ -100,10 +108,12 @@ def serve(
         if no_window:
             say(f"No preview: {no_window}.")
         load_kernels(pipeline.method)
-        handler.start(chosen)
+        handler.objects.start(chosen)
         window = None if no_preview or no_window else stack.enter_context(Window(serving, opened.name))
         tune_for_latency()
-        serving.start(stack.enter_context(opened.feed(loop=loop)))
+        if replay and not window:
+            _wait_for_client(server)
+        serving.start(stack.enter_context((replay.source if replay else opened).feed(loop=loop)))
         stack.callback(serving.stop)
         stack.enter_context(status_line(serving))
         if window:
@@ -139,6 +149,13 @@ def _with_demo_objects(config: RunConfig, demo: Demo) -> RunConfig:
     boxes = {name: mirrored_box(each.box, demo.size[0]) if config.mirror else each.box for name, each in truth.items()}
     sizes = {name: each.size for name, each in truth.items() if name not in config.boxes}
     return replace(config, boxes={**boxes, **config.boxes}, sizes={**sizes, **config.sizes})
+
+
+def _wait_for_client(server: Server) -> None:
+    """So that a game which was started with the replay gets its first state too."""
+    deadline = time.perf_counter() + _CLIENT_SECONDS
+    while not server.client_count and time.perf_counter() < deadline:
+        time.sleep(0.01)
 
 
 def _announce(server: Server, source: Source) -> None:

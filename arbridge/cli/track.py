@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Annotated, TextIO
 import typer
 
 from arbridge.cli.kernels import announcing_compilation
-from arbridge.cli.options import Fov, Method, Mirror, Sizes, parse_boxes, parse_sizes
+from arbridge.cli.options import Fov, Method, Mirror, Retrack, Sizes, parse_boxes, parse_sizes
 from arbridge.cli.output import say
 from arbridge.cli.status import progress_bar
 from arbridge.errors import InputError
@@ -38,11 +38,12 @@ def track(
     fov: Fov = None,
     mirror: Mirror = None,
     method: Method = None,
+    retrack: Retrack = False,
 ) -> None:
     """Follow objects through every frame of a clip."""
     boxes, sizes = parse_boxes(box), parse_sizes(size)
 
-    from arbridge.pipeline.batch import Writer, track_all
+    from arbridge.pipeline.batch import Writer, replayed_steps, tracked_steps, write_all
     from arbridge.pipeline.config import RunConfig
     from arbridge.pipeline.json_lines import POSES, json_line
     from arbridge.pipeline.masks import folder_name, writing_masks
@@ -62,7 +63,7 @@ def track(
         if unknown := [name for name in sizes if name not in names]:
             raise InputError(f"--size names {unknown[0]!r}, which no --box or --use does")
         config = RunConfig(boxes, sizes, start, method, fov, mirror)
-        pipeline = config.pipeline(opened)
+        pipeline, replay = config.pipeline(opened), config.replay(opened, retrack=retrack or bool(stored))
         mask_folders = [masks / folder_name(name) for name in names] if masks else []
         _refuse_clashes(local_path(source) or Path(source), out, video, mask_folders)
 
@@ -85,7 +86,9 @@ def track(
         endings = [KeyboardInterrupt] if isinstance(opened, Stream) and not opened.length else []
         with announcing_compilation(), suppress(*endings):
             config.recall(pipeline, stored)
-            track_all(opened, config, pipeline, [write], slow)
+            write_all(
+                replayed_steps(replay, start) if replay else tracked_steps(opened, config, pipeline), [write], slow
+            )
         if not summary.frames:
             raise KeyboardInterrupt
     say(str(summary))

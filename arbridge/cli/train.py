@@ -54,13 +54,14 @@ def train(
     training = learn(examples)
 
     store = ObjectStore()
-    others = store.all()
-    earlier = others.pop(name, None)
-    if earlier and _share_a_view(earlier.views, training.views):
-        metres = metres or earlier.size
-    elif earlier and not overwrite:
-        raise InputError(f"another object is stored as {name!r}: choose a new name, or add --replace")
-    store.save(StoredObject(name, metres, training.views, time.time()))
+    with store.locked():
+        others = store.all()
+        earlier = others.pop(name, None)
+        if earlier and _share_a_view(earlier.views, training.views):
+            metres = metres or earlier.given_size
+        elif earlier and not overwrite:
+            raise InputError(f"another object is stored as {name!r}: choose a new name, or add --replace")
+        store.save(StoredObject(name, metres, training.views, time.time()))
     say(f"Stored {name!r}, learnt from {masked} of {len(examples)} images.")
     for advice in advise(training.views[0], {other.name: other.views for other in others.values()}):
         say(advice)

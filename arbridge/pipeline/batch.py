@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 from arbridge.pipeline.config import RunConfig
+from arbridge.pipeline.replay import Replay
 from arbridge.pipeline.step import Pipeline, Step
 from arbridge.sources import Frame, Source
+from arbridge.state import SourceStatus
 
 Writer = Callable[[Step], object]
 
@@ -17,20 +19,31 @@ _DEPTH = 3
 """Frames that a thread may be ahead or behind. More would only hold more memory."""
 
 
-def track_all(
-    source: Source, config: RunConfig, pipeline: Pipeline, quick: Sequence[Writer], slow: Sequence[Writer]
-) -> None:
-    """Give each step from `config.start` on to every writer, in order. Each of the `slow` ones gets a thread."""
+def tracked_steps(source: Source, config: RunConfig, pipeline: Pipeline) -> Generator[Step, None, None]:
+    """The step of each frame from `config.start` on."""
     # A recording's objects are taught by its commands, so none of its frames can be skipped.
     first = 0 if source.header and 0 <= config.start < (source.length or 0) else config.start
-    with _ahead(source.frames(first)) as frames, _behind(slow) as write_later:
+    with _ahead(source.frames(first)) as frames:
         for frame in frames:
             config.prepare(pipeline, frame)
             step = pipeline.step(frame)
             if frame.index >= config.start:
-                write_later(step)
-                for write in quick:
-                    write(step)
+                yield step
+
+
+def replayed_steps(replay: Replay, start: int) -> Generator[Step, None, None]:
+    """The recorded step of each frame from `start` on."""
+    with _ahead(replay.source.frames(start)) as frames:
+        yield from (step for step in map(replay.step, frames) if step.snapshot.source == SourceStatus.OK)
+
+
+def write_all(steps: Generator[Step, None, None], quick: Sequence[Writer], slow: Sequence[Writer]) -> None:
+    """Give each step to every writer, in order. Each of the `slow` ones gets a thread."""
+    with closing(steps), _behind(slow) as write_later:
+        for step in steps:
+            write_later(step)
+            for write in quick:
+                write(step)
 
 
 @contextmanager

@@ -12,9 +12,11 @@ import numpy as np
 from arbridge.errors import InputError
 from arbridge.ipc.commands import Teach
 from arbridge.lens import Calibration, lens_from_fov
-from arbridge.pipeline.replay import replay
+from arbridge.pipeline.replay import Replay
+from arbridge.pipeline.retrack import apply_entry
 from arbridge.pipeline.step import Pipeline
 from arbridge.sources import Frame, Source
+from arbridge.sources.recording import Recording
 from arbridge.state import Box, Lens
 from arbridge.store.archive import StoredObject
 from arbridge.store.calibrations import load_calibration
@@ -43,6 +45,11 @@ class RunConfig:
     fov: float | None = None
     mirror: bool | None = None
 
+    def replay(self, source: Source, *, retrack: bool) -> Replay | None:
+        """None unless `source` has recorded states, and nothing is asked for that only tracking afresh can give."""
+        unchanged = not retrack and self == RunConfig(start=self.start)
+        return Replay(source) if unchanged and isinstance(source, Recording) and source.has_states else None
+
     def pipeline(self, source: Source) -> Pipeline:
         """A pipeline with nothing taught. Whatever can be seen to be wrong before the first frame is refused here."""
         blank = np.broadcast_to(np.uint8(0), source.size[::-1])
@@ -55,13 +62,13 @@ class RunConfig:
     def recall(self, pipeline: Pipeline, objects: Sequence[StoredObject]) -> None:
         """Adopt stored objects, on the calling thread."""
         for stored in objects:
-            pipeline.adopt(stored.name, pipeline.recall(stored.views, self.sizes.get(stored.name, stored.size)))
+            pipeline.adopt(stored.name, pipeline.recall_stored(stored, self.sizes.get(stored.name)))
 
     def prepare(self, pipeline: Pipeline, frame: Frame) -> None:
         """Do what is due before `frame` is stepped."""
         for entry in frame.commands:
             try:
-                replay(pipeline, frame, entry)
+                apply_entry(pipeline, frame, entry)
             except InputError as error:
                 _log.warning("Skipped a recorded command at frame %d: %s", frame.index, error)
         if frame.index == self.start:

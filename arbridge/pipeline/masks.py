@@ -50,19 +50,31 @@ def writing_masks(folder: Path) -> Iterator[Callable[[Step], None]]:
     with draft_folder(folder, folder) as drafts:
 
         def write(step: Step) -> None:
-            for name, seen in step.seen.items():
+            for name in step.snapshot.objects:
                 path = drafts / mask_path(name, step.frame.index)
                 if not path.parent.exists():
                     _check_free(folder / path.parent.name)
                     path.parent.mkdir(0o700)
-                mask = mirrored_picture(seen.full_mask()) if step.snapshot.mirrored else seen.full_mask()
-                path.write_bytes(_marked_png(mask))
+                path.write_bytes(_marked_png(_full_mask(step, name)))
 
         yield write
         for draft in drafts.iterdir():
             _check_free(folder / draft.name)
         for draft in list(drafts.iterdir()):
             _move_in(draft, folder / draft.name)
+
+
+def _full_mask(step: Step, name: str) -> np.ndarray:
+    """A replay has only the mask that was sent, whose resolution is lower if the object is large."""
+    if seen := step.seen.get(name):
+        return mirrored_picture(seen.full_mask()) if step.snapshot.mirrored else seen.full_mask()
+    height, width = step.frame.pixels.shape[:2]
+    if (sent := step.snapshot.objects[name].mask) is None:
+        return np.zeros((height, width), np.uint8)
+    x, y, w, h = sent.rect
+    across, down = w / sent.pixels.shape[1], h / sent.pixels.shape[0]
+    stretch = np.array(((across, 0, x + (across - 1) / 2), (0, down, y + (down - 1) / 2)))
+    return cv2.threshold(cv2.warpAffine(sent.pixels, stretch, (width, height)), 127, 255, cv2.THRESH_BINARY)[1]
 
 
 def _marked_png(mask: np.ndarray) -> bytes:

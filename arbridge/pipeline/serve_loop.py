@@ -14,10 +14,10 @@ import numpy as np
 
 from arbridge.ipc.server import Server
 from arbridge.pipeline.command_handler import CommandHandler
-from arbridge.pipeline.command_log import CommandLog
 from arbridge.pipeline.config import RunConfig, recording_header
 from arbridge.pipeline.mirror import mirrored_picture
 from arbridge.pipeline.process import trim_heap
+from arbridge.pipeline.replay import RunRecorder
 from arbridge.pipeline.step import Pipeline, Step
 from arbridge.sources import Feed, Frame, Recorder
 from arbridge.sources.feed import Playback
@@ -81,7 +81,7 @@ class ServeLoop:
         self._thread: threading.Thread | None = None
         self._error: Exception | None = None
         self._recording_lock = threading.Lock()
-        self._command_log: CommandLog | None = None
+        self._recording: RunRecorder | None = None
         self._sent: deque[tuple[float, float]] = deque(maxlen=_FRAMES_TO_AVERAGE)
 
     def start(self, feed: Feed) -> None:
@@ -105,21 +105,19 @@ class ServeLoop:
 
     def start_recording(self, path: Path) -> None:
         """From the next frame on."""
-        self._command_log = CommandLog(Recorder(path, recording_header(self._pipeline)))
-        if self._thread is None:
-            self._pipeline.record(self._command_log)
+        self._recording = RunRecorder(Recorder(path, recording_header(self._pipeline)))
 
     def stop_recording(self) -> Recorder | None:
         """Finish and return the recorder, if there is one. This waits for the disk."""
         with self._recording_lock:
-            command_log, self._command_log = self._command_log, None
-        if command_log:
-            command_log.recorder.close()
-        return command_log.recorder if command_log else None
+            recording, self._recording = self._recording, None
+        if recording:
+            recording.recorder.close()
+        return recording.recorder if recording else None
 
     @property
     def recording(self) -> bool:
-        return self._command_log is not None and not self._command_log.recorder.problem
+        return (recording := self._recording) is not None and not recording.recorder.problem
 
     def _run_and_report(self, feed: Feed) -> None:
         try:
@@ -143,11 +141,11 @@ class ServeLoop:
         self._report_no_frame(SourceStatus.ENDED)
 
     def _serve(self, frame: Frame, shown: Frame, *, played: bool) -> Frame:
-        pipeline, command_log = self._pipeline, self._command_log
-        if pipeline.command_log is not command_log:
+        pipeline, recording = self._pipeline, self._recording
+        if recording is None:
             pipeline.command_log = None
-            if command_log:
-                pipeline.record(command_log)
+        elif pipeline.command_log is not recording.commands:
+            pipeline.record(recording.commands)
         if frame.index == 0 and frame.commands and shown is not frame:  # a recording starts over
             pipeline.reset()
         self._config.prepare(pipeline, frame)
@@ -156,12 +154,8 @@ class ServeLoop:
         self.handler.before_step(shown)
         step = pipeline.step(frame)
         self._publish(step, frame.pixels)
-        now = time.perf_counter()
-        self._sent.append((now, now - frame.captured))
-        if command_log:
-            with self._recording_lock:
-                if command_log is self._command_log:
-                    command_log.write(frame)
+        self._note_sent(frame)
+        self._record(step)
         self._report(step)
         if self.server.sequence == 1:
             trim_heap()
@@ -172,11 +166,21 @@ class ServeLoop:
         step.snapshot.source = status
         self._publish(step, None)
         self._sent.clear()
+        self._record(step)
         self._report(step, problem)
 
     def _publish(self, step: Step, picture: np.ndarray | None) -> None:
         step.snapshot.teaching = self.handler.teaching
         self.server.publish(step.snapshot, picture)
+
+    def _note_sent(self, frame: Frame) -> None:
+        now = time.perf_counter()
+        self._sent.append((now, now - frame.captured))
+
+    def _record(self, step: Step) -> None:
+        with self._recording_lock:
+            if self._recording and self._recording.commands is self._pipeline.command_log:
+                self._recording.write(step)
 
     def _report(self, step: Step, problem: str = "") -> None:
         self.handler.tasks.run_after_state()

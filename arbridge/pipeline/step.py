@@ -5,7 +5,6 @@ from __future__ import annotations
 import time
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
-from typing import Any
 
 import cv2
 import numpy as np
@@ -15,11 +14,12 @@ from arbridge.controller.settings import Settings
 from arbridge.errors import InputError
 from arbridge.ipc.commands import Configure, Forget, Freeze, Recentre, Teach
 from arbridge.lens import resized
-from arbridge.limits import MAX_MASK_SIDE
+from arbridge.limits import MAX_MASK_SIDE, MIN_OBJECT_SIDE
 from arbridge.pipeline import mirror
-from arbridge.pipeline.command_log import CommandLog, recall_entry, teach_entry
+from arbridge.pipeline.command_log import CommandLog
 from arbridge.sources import Frame
-from arbridge.state import Lens, Mask, ObjectState, Snapshot
+from arbridge.state import Lens, Mask, ObjectState, Presence, Snapshot
+from arbridge.store.archive import StoredObject
 from arbridge.vision.checks import as_box, as_point
 from arbridge.vision.geometry.measurer import Measurer
 from arbridge.vision.observation import Observation
@@ -29,24 +29,34 @@ from arbridge.vision.view import View
 Change = Forget | Recentre | Freeze | Configure
 
 
-@dataclass
+@dataclass(eq=False)
 class TrackedObject:
     """One object: how it is followed, measured and turned into input."""
 
     lesson: Lesson
     measurer: Measurer
     controller: Controller
+    size_guessed: bool
+    stored: bool = False
+    """Whether it stands for a stored or shipped object, and is not for this run alone."""
     taught_at: float | None = None
     """The time of the frame that it was taught in; None if it was recalled."""
-    entry: dict[str, Any] | None = None
-    """How a replay can learn it again, until it has been adopted."""
+    taught_by: tuple[Frame, Teach] | None = None
+    """For a recording, until it has been adopted."""
     predecessor: ObjectState | None = None
     """The last state of the object whose name it took over."""
+
+    @property
+    def seen(self) -> Observation:
+        return self.lesson.seen
 
 
 @dataclass(frozen=True)
 class Step:
-    """What one frame gave: `snapshot` is mirrored if the pipeline is, and `frame` and `seen` never are."""
+    """What one frame gave: `snapshot` is mirrored if the pipeline is, and `frame` and `seen` never are.
+
+    In a replay nothing is `seen`.
+    """
 
     frame: Frame
     snapshot: Snapshot
@@ -75,16 +85,19 @@ class Pipeline:
         """Follow every object into `frame`."""
         self._frame = frame
         if all(tracked.taught_at == frame.time for tracked in self.objects.values()):
-            seen = {name: tracked.lesson.seen for name, tracked in self.objects.items()}
+            seen = {name: tracked.seen for name, tracked in self.objects.items()}
         else:
             seen = self._tracker.update(frame.pixels)
-        return self._control(frame, seen)
+        step = self._control(frame, seen)
+        if self.command_log:
+            self._log_first_sights(self.command_log, step)
+        return step
 
     def step_without_frame(self) -> Step:
         """A step for when the source has gone: every object is lost and every button released."""
         if self.command_log:
             self.command_log.note_source_lost()
-        unseen = {name: tracked.lesson.seen.as_lost() for name, tracked in self.objects.items()}
+        unseen = {name: tracked.seen.as_lost() for name, tracked in self.objects.items()}
         return self._control(replace(self._frame, captured=time.perf_counter()), unseen)
 
     def locate(self, teach: Teach, frame: Frame) -> Teach:
@@ -97,15 +110,20 @@ class Pipeline:
     def study(self, frame: Frame, teach: Teach) -> TrackedObject:
         """Learn the object that `teach` marks in `frame`. Nothing changes until it is adopted."""
         lesson = self._tracker.study(frame.pixels, box=teach.box, point=teach.point, ring=teach.ring)
-        tracked = TrackedObject(lesson, Measurer(lesson.views), Controller(teach.size), frame.time)
-        self._measure(tracked, frame, lesson.seen, self._lens_for(frame))  # this fixes its size and rest point
-        tracked.entry = teach_entry(frame, teach) if self.command_log else None
+        tracked = TrackedObject(lesson, Measurer(lesson.views), Controller(teach.size), size_guessed=not teach.size)
+        tracked.taught_at, tracked.taught_by = frame.time, (frame, teach)
+        self._measure(tracked, frame, tracked.seen, self._lens_for(frame))  # this fixes its size and rest point
         return tracked
 
     def recall(self, views: Sequence[View], size: float | None) -> TrackedObject:
         """Like `study`, from stored views. The object is lost until a frame shows it."""
-        entry = recall_entry(views, size) if self.command_log else None
-        return TrackedObject(self._tracker.recall(views), Measurer(views), Controller(size), entry=entry)
+        return TrackedObject(self._tracker.recall(views), Measurer(views), Controller(size), size_guessed=not size)
+
+    def recall_stored(self, stored: StoredObject, size: float | None = None) -> TrackedObject:
+        """A `size` takes the place of the stored one."""
+        tracked = self.recall(stored.views, size or stored.size)
+        tracked.stored, tracked.size_guessed = True, not (size or stored.given_size)
+        return tracked
 
     def adopt(self, name: str, tracked: TrackedObject) -> None:
         """Follow `tracked` from the next step on, in place of any other of that name."""
@@ -113,7 +131,18 @@ class Pipeline:
         tracked.controller.settings = self.objects[name].controller.settings if name in self.objects else self._settings
         tracked.predecessor = self._states.get(name)
         self.objects[name] = tracked
-        self._note_object(name, tracked)
+        if tracked.taught_by:
+            self._log_teaching(name, *tracked.taught_by, tracked.controller.size)
+        elif self.command_log:
+            self.command_log.note(Forget(name))
+        tracked.taught_by = None
+
+    def rename(self, name: str, new_name: str) -> None:
+        """Go on following an object under a name that is free."""
+        tracked = self.objects[name]
+        self.change(Forget(name))
+        self._tracker.adopt(new_name, tracked.lesson)
+        self.objects[new_name] = tracked
 
     def change(self, change: Change) -> None:
         """Carry out a command that takes no time. One that fails changes nothing."""
@@ -124,8 +153,8 @@ class Pipeline:
                 self._tracker.remove(name)
                 del self.objects[name]
             case Recentre(name):
-                for controller in self._controllers(name):
-                    controller.recentre()
+                for tracked in self._named(name):
+                    tracked.controller.recentre()
             case Configure():
                 self._configure(change)
         if self.command_log:
@@ -139,34 +168,39 @@ class Pipeline:
         self.change(Configure(settings=asdict(Settings())))
 
     def record(self, command_log: CommandLog) -> None:
-        """Note on `command_log` how things stand, and from now on every change."""
+        """Note in `command_log` how things stand, and from now on every change."""
         self.command_log = command_log
         command_log.note(Freeze(not self._tracker.learning))
         command_log.note(Configure(settings=asdict(self._settings)))
-        for name, tracked in self.objects.items():
-            self._note_object(name, tracked)
-            command_log.note(Configure(name, settings=asdict(tracked.controller.settings)))
 
-    def _note_object(self, name: str, tracked: TrackedObject) -> None:
+    def _log_teaching(self, name: str, frame: Frame, teach: Teach, size: float | None) -> None:
         if self.command_log:
-            entry = tracked.entry or recall_entry(tracked.lesson.views, tracked.controller.size)
-            self.command_log.note_object(name, entry, tracked.taught_at)
-        tracked.entry = None
+            tracked = self.objects[name]
+            self.command_log.note_teaching(name, frame, replace(teach, size=size), size_guessed=tracked.size_guessed)
+            self.command_log.note(Configure(name, settings=asdict(tracked.controller.settings)))
 
-    def _controllers(self, name: str | None) -> list[Controller]:
+    def _log_first_sights(self, command_log: CommandLog, step: Step) -> None:
+        for name, seen in step.seen.items():
+            if name not in command_log.taught and _is_wholly_in_view(seen):
+                # A size is that of the taught box, which is now another.
+                size = step.snapshot.objects[name].size * max(seen.box[2:]) / seen.span
+                self._log_teaching(name, step.frame, Teach(box=as_box(seen.box, step.frame.pixels)), size)
+
+    def _named(self, name: str | None) -> list[TrackedObject]:
+        """One object, or all."""
         if name is not None and name not in self.objects:
             raise InputError(f"there is no object named {name!r}")
-        return [tracked.controller for each, tracked in self.objects.items() if name in (None, each)]
+        return [tracked for each, tracked in self.objects.items() if name in (None, each)]
 
     def _configure(self, change: Configure) -> None:
-        controllers = self._controllers(change.name)
-        changed = [controller.settings.changed(change.settings) for controller in controllers]
+        objects = self._named(change.name)
+        changed = [tracked.controller.settings.changed(change.settings) for tracked in objects]
         if change.name is None:
             self._settings = self._settings.changed(change.settings)
-        for controller, settings in zip(controllers, changed, strict=True):
-            controller.settings = settings
+        for tracked, settings in zip(objects, changed, strict=True):
+            tracked.controller.settings = settings
             if change.size is not None:
-                controller.size = change.size
+                tracked.controller.size, tracked.size_guessed = change.size, False
 
     def _lens_for(self, frame: Frame) -> Lens:
         height, width = frame.pixels.shape[:2]
@@ -176,9 +210,9 @@ class Pipeline:
 
     def _measure(self, tracked: TrackedObject, frame: Frame, seen: Observation, lens: Lens) -> ObjectState:
         state = tracked.controller.update(seen, lens, frame.time, tracked.measurer.measure(frame.pixels, seen, lens))
-        if before := tracked.predecessor:  # to a game it is the same controller, found again: its counters never fall
-            state.finds += before.finds + 1
-            state.buttons = {key: state.buttons[key] + edges + edges % 2 for key, edges in before.buttons.items()}
+        state.size_guessed = tracked.size_guessed
+        if tracked.predecessor:
+            continue_counters(state, tracked.predecessor)
         return state
 
     def _control(self, frame: Frame, seen: dict[str, Observation]) -> Step:
@@ -191,6 +225,18 @@ class Pipeline:
             objects = {name: mirror.mirrored_state(state, lens.width) for name, state in objects.items()}
             lens = mirror.mirrored_lens(lens)
         return Step(frame, Snapshot(frame.captured, lens, objects, self.mirrored, not self._tracker.learning), seen)
+
+
+def continue_counters(state: ObjectState, before: ObjectState) -> None:
+    """To a game it is the same controller, found again: its counters never fall."""
+    state.finds += before.finds + 1
+    state.buttons = {key: state.buttons.get(key, 0) + edges + edges % 2 for key, edges in before.buttons.items()}
+
+
+def _is_wholly_in_view(seen: Observation) -> bool:
+    (x, y, w, h), (width, height) = seen.box, seen.frame_size
+    inside = 0 <= x <= width - w and 0 <= y <= height - h
+    return seen.state == Presence.TRACKED and inside and min(w, h) >= MIN_OBJECT_SIDE
 
 
 def _mask_to_send(seen: Observation) -> Mask:

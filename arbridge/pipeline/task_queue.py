@@ -26,6 +26,11 @@ class TaskQueue:
         self._before_step: deque[tuple[Request, Callable[[], object]]] = deque()
         self._after_state: deque[tuple[Request, Callable[[], object]]] = deque()
 
+    @property
+    def idle(self) -> bool:
+        """Whether the worker has nothing to do."""
+        return not self._waiting
+
     def check_room(self) -> None:
         """Refuse new work if too much is waiting, since each piece may hold a frame."""
         if len(self._waiting) >= MAX_WAITING_COMMANDS:

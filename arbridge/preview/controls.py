@@ -14,6 +14,7 @@ from arbridge.home import home, private_folder
 from arbridge.ipc.commands import Cancel, Command, Forget, Freeze, Recentre, Teach
 from arbridge.ipc.protocol import Message
 from arbridge.ipc.server import Request
+from arbridge.pipeline.replay_loop import UNCHANGEABLE, ReplayLoop
 from arbridge.pipeline.serve_loop import ServeLoop
 from arbridge.preview import paint
 from arbridge.preview.paint import Colour, Point
@@ -138,7 +139,11 @@ class Controls:
             else:
                 self._tell(reply["error"][:1].upper() + reply["error"][1:], colour=paint.WARNING)
 
-        self._loop.handler.submit(Request(command, True, answer))
+        request = Request(command, True, answer)
+        if isinstance(self._loop, ReplayLoop):
+            request.fail(UNCHANGEABLE)
+        else:
+            self._loop.handler.submit(request)
 
     def _tell(self, *lines: str, colour: Colour = paint.GOOD) -> Notice:
         notice = self._screen.notice = Notice(lines, colour, time.perf_counter() + _NOTICE_SECONDS * len(lines))

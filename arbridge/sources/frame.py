@@ -25,6 +25,8 @@ class Frame:
     """The place in the source, from 0. It skips where a feed dropped frames, and is 0 again when a file loops."""
     commands: tuple[Any, ...] = ()
     """From a recording: what to apply before this frame is processed."""
+    state: Any = None
+    """From a recording: the state that the run sent, as plain data."""
 
 
 def fitted(what: str, pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:

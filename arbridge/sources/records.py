@@ -12,7 +12,7 @@ from arbridge.limits import MAX_RECORD_BYTES, MAX_RECORD_DEPTH, MAX_RECORD_ITEMS
 
 SUFFIX = ".arrec"
 MAGIC = b"\x89ARREC\r\n"
-VERSION = 1
+VERSION = 2
 START = struct.Struct("<8sI")
 """Magic and version."""
 PREFIX = struct.Struct("<III")
@@ -27,9 +27,9 @@ class Record(NamedTuple):
 
 
 def pack_record(record: Record) -> bytes:
-    """Raises `InputError` for what could not be read back."""
+    """A function among the fields stands for its result. Raises `InputError` for what could not be read back."""
     try:
-        fields = msgpack.packb(record.fields)
+        fields = msgpack.packb(record.fields, default=lambda deferred: deferred())
     except (TypeError, ValueError, OverflowError) as error:
         raise InputError(f"it is not plain data ({error})") from None
     _check_lengths(len(fields), len(record.picture))
@@ -38,12 +38,12 @@ def pack_record(record: Record) -> bytes:
     return PREFIX.pack(len(fields), len(record.picture), checksum) + fields + record.picture
 
 
-def skip_record(file: IO[bytes], end: int) -> bool:
-    """Step over the next record if all of it lies before `end`."""
-    prefix = _read_prefix(file, end)
-    if prefix is not None:
-        file.seek(prefix[0] + prefix[1], 1)
-    return prefix is not None
+def skip_pictured_record(file: IO[bytes], end: int) -> bool:
+    """Step over the next record if it has a picture, and all of it lies before `end`. Otherwise stay."""
+    start, prefix = file.tell(), _read_prefix(file, end)
+    skipped = prefix is not None and prefix[1] > 0
+    file.seek(file.tell() + prefix[0] + prefix[1] if prefix and skipped else start)
+    return skipped
 
 
 def read_record(file: IO[bytes], end: int) -> Record | None:

@@ -7,25 +7,28 @@ import json
 import math
 import zipfile
 import zlib
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import cv2
 import numpy as np
 
 from arbridge.checks import as_name, as_number, as_size
 from arbridge.errors import InputError
-from arbridge.limits import MAX_FRAME_SIDE, MAX_OBJECT_FILE_BYTES, MAX_STORED_OBJECTS, MAX_VIEWS
-from arbridge.vision.view import ROOM_SAMPLES, VIEW_SIDE, View
+from arbridge.files import OutputKind
+from arbridge.limits import MAX_FRAME_SIDE, MAX_OBJECT_BYTES, MAX_STORED_OBJECTS, MAX_VIEWS
+from arbridge.vision.view import ROOM_SAMPLES, VIEW_SIDE, View, typical_room
 
 FORMAT = "arbridge objects"
 VERSION = 1
 SUFFIX = ".arobjects"
 
 _MANIFEST = "manifest.json"
-_MAX_MANIFEST_BYTES = 4 << 20
+_MAX_MANIFEST_BYTES = 8 << 20
 _DIRECTORY_ENTRY = b"PK\1\2"
 _MAX_MEMBERS = MAX_STORED_OBJECTS * (2 * MAX_VIEWS + 1) + 1000
 _GREY = bytes((128, 128, 128))
@@ -46,12 +49,22 @@ class StoredObject:
         The longer side of the taught box in metres, or None to work it out from the views.
     taught
         When, in seconds since 1970.
+    size_guessed
+        Whether `size` was worked out from an assumed distance, and not given.
     """
 
     name: str
     size: float | None
     views: tuple[View, ...]
     taught: float = 0.0
+    size_guessed: bool = False
+
+    @property
+    def given_size(self) -> float | None:
+        return None if self.size_guessed else self.size
+
+    def with_size(self, size: float) -> StoredObject:
+        return replace(self, size=size, size_guessed=False)
 
     @property
     def thumbnail(self) -> np.ndarray:
@@ -63,40 +76,64 @@ class _NewerError(Exception):
     pass
 
 
-def encode(objects: Sequence[StoredObject]) -> bytes:
-    """The bytes of a file that holds `objects`."""
+def write(file: IO[bytes], objects: Sequence[StoredObject]) -> None:
     if len(objects) > MAX_STORED_OBJECTS:
         raise InputError(f"a file holds at most {MAX_STORED_OBJECTS} objects, not {len(objects)}")
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         entries = [_put(archive, str(number), stored) for number, stored in enumerate(objects)]
-        archive.writestr(_MANIFEST, json.dumps({"format": FORMAT, "version": VERSION, "objects": entries}, indent=1))
-        _check_unpacked_size(archive)
+        archive.writestr(_MANIFEST, json.dumps({"format": FORMAT, "version": VERSION, "objects": entries}))
+        _check_unpacked_sizes(archive)
+
+
+def encode(objects: Sequence[StoredObject]) -> bytes:
+    """The bytes of a file that holds `objects`."""
+    write(buffer := io.BytesIO(), objects)
     return buffer.getvalue()
 
 
 def read(path: Path) -> list[StoredObject]:
     """The objects in a file. One that is damaged, too big or from a newer release raises `InputError`."""
     with path.open("rb") as file:
-        data = file.read(min(path.stat().st_size, MAX_OBJECT_FILE_BYTES) + 1)
-    return decode(data, str(path))
+        return _read(file, str(path))
 
 
 def decode(data: bytes, source: str) -> list[StoredObject]:
     """Like `read`, from the bytes of the file that errors call `source`."""
-    if len(data) > MAX_OBJECT_FILE_BYTES:
-        raise InputError(f"{source} is larger than the {MAX_OBJECT_FILE_BYTES >> 20} MB that a file of objects may be")
+    return _read(io.BytesIO(data), source)
+
+
+def _read(file: IO[bytes], source: str) -> list[StoredObject]:
     try:
-        if data.count(_DIRECTORY_ENTRY) > _MAX_MEMBERS:  # zipfile would hold ten times their bytes
-            raise ValueError("it has too many members")
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            _check_unpacked_size(archive)
+        with _open(file) as archive:
             return [_get(archive, str(number), entry) for number, entry in enumerate(_entries(archive))]
     except _NewerError as error:
         raise InputError(f"{source} has format {error} and this arbridge reads {VERSION}: update it") from None
     except _DAMAGE as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else str(error)
         raise InputError(f"{source} is damaged, or not a file of arbridge objects ({cause:.120})") from None
+
+
+def _holds_objects(file: IO[bytes]) -> bool:
+    try:
+        with _open(file) as archive:
+            return bool(_entries(archive))
+    except (_NewerError, *_DAMAGE):
+        return False
+
+
+OBJECT_FILE = OutputKind("a file of objects that this arbridge can read", _holds_objects)
+
+
+def _open(file: IO[bytes]) -> zipfile.ZipFile:
+    if not zipfile.is_zipfile(file):
+        raise ValueError("it is not a zip")
+    file.seek(0)
+    members = sum(chunk.count(_DIRECTORY_ENTRY) for chunk in iter(partial(file.read, 1 << 16), b""))
+    if members > _MAX_MEMBERS:  # zipfile would hold ten times their bytes
+        raise ValueError("it has too many members")
+    archive = zipfile.ZipFile(file)
+    _check_unpacked_sizes(archive)
+    return archive
 
 
 def _with_alpha(view: View) -> np.ndarray:
@@ -107,18 +144,30 @@ def _put(archive: zipfile.ZipFile, folder: str, stored: StoredObject) -> dict[st
     if len(stored.views) > MAX_VIEWS:
         raise InputError(f"an object is stored with at most {MAX_VIEWS} views, not {len(stored.views)}")
     archive.writestr(f"{folder}/thumbnail.png", cv2.imencode(".png", stored.thumbnail)[1].tobytes())
-    views = []
-    for number, view in enumerate(stored.views):
-        archive.writestr(f"{folder}/{number}.bgra", _with_alpha(view).tobytes())
-        archive.writestr(f"{folder}/{number}.room", view.room.tobytes())
-        height, width = view.mask.shape
-        views.append({"width": width, "height": height, "box": list(map(float, view.box)), "share": float(view.share)})
-    return {"name": as_name(stored.name), "size": stored.size, "taught": stored.taught, "views": views}
+    return {
+        "name": as_name(stored.name),
+        "size": stored.size,
+        "size_guessed": stored.size_guessed,
+        "taught": stored.taught,
+        "views": [_put_view(archive, f"{folder}/{number}", view) for number, view in enumerate(stored.views)],
+    }
 
 
-def _check_unpacked_size(archive: zipfile.ZipFile) -> None:
-    if sum(member.file_size for member in archive.infolist()) > MAX_OBJECT_FILE_BYTES:
-        raise InputError(f"a file's objects may unpack to at most {MAX_OBJECT_FILE_BYTES >> 20} MB")
+def _put_view(archive: zipfile.ZipFile, stem: str, view: View) -> dict[str, Any]:
+    archive.writestr(f"{stem}.bgra", _with_alpha(view).tobytes())
+    archive.writestr(f"{stem}.room", b"" if view.light else view.room.tobytes())
+    height, width = view.mask.shape
+    entry = {"width": width, "height": height, "box": list(map(float, view.box)), "share": float(view.share)}
+    return entry | ({"light": list(view.light)} if view.light else {})
+
+
+def _check_unpacked_sizes(archive: zipfile.ZipFile) -> None:
+    """Each object has a folder, and the limit is the same for each however many a file holds."""
+    sizes: Counter[str] = Counter()
+    for member in archive.infolist():
+        sizes[member.filename.partition("/")[0]] += member.file_size
+    if max(sizes.values(), default=0) > MAX_OBJECT_BYTES:
+        raise InputError(f"an object may unpack to at most {MAX_OBJECT_BYTES >> 20} MB")
 
 
 def _member(archive: zipfile.ZipFile, name: str, limit: int) -> bytes:
@@ -143,12 +192,19 @@ def _entries(archive: zipfile.ZipFile) -> list[Any]:
 
 def _get(archive: zipfile.ZipFile, folder: str, entry: Any) -> StoredObject:
     views = _list(entry["views"], "views", 1, MAX_VIEWS)
+    size = None if entry["size"] is None else as_size(entry["size"])
     return StoredObject(
         as_name(entry["name"]),
-        None if entry["size"] is None else as_size(entry["size"]),
+        size,
         tuple(_view(archive, f"{folder}/{number}", view) for number, view in enumerate(views)),
         as_number("taught", entry["taught"], 0, 3e10),
+        bool(entry.get("size_guessed", size and _looks_computed(size))),
     )
+
+
+def _looks_computed(size: float) -> bool:
+    """0.1.0 did not mark its guesses. They have every digit; a given size has few, or came from a game as a float32."""
+    return not math.isclose(round(size, 6), size, rel_tol=1e-12) and float(np.float32(size)) != size
 
 
 def _view(archive: zipfile.ZipFile, stem: str, entry: Any) -> View:
@@ -160,7 +216,11 @@ def _view(archive: zipfile.ZipFile, stem: str, entry: Any) -> View:
     if min(w, h) < 0.1 or x + w > width + 1 or y + h > height + 1 or not mask.any():
         raise ValueError(f"view {stem} shows no object")
     share = as_number("share", entry["share"], max(w, h, 1) / (MAX_FRAME_SIDE + 1), 1)  # it came from a frame
-    return View(pixels[..., :3].copy(), mask, (x, y, w, h), share, room.copy())
+    view = View(pixels[..., :3].copy(), mask, (x, y, w, h), share, room.copy())
+    if "light" not in entry:
+        return view
+    blue, green, red = (as_number("light", part, 0, 255) for part in _list(entry["light"], "light", 3, 3))
+    return replace(view, room=typical_room((blue, green, red)), light=(blue, green, red))
 
 
 def _list(value: Any, what: str, shortest: int, longest: int) -> list[Any]:

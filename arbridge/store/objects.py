@@ -3,18 +3,24 @@
 from __future__ import annotations
 
 import logging
+import re
 import secrets
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
+from filelock import FileLock, Timeout
+
 from arbridge.checks import as_name
 from arbridge.errors import InputError
-from arbridge.home import home, sweep_drafts, write_private
+from arbridge.home import home, private_folder, sweep_drafts, write_private
 from arbridge.limits import MAX_STORED_OBJECTS
 from arbridge.store import archive
 from arbridge.store.archive import StoredObject
+
+_LOCK_SECONDS = 30
 
 _log = logging.getLogger(__name__)
 
@@ -22,6 +28,10 @@ _log = logging.getLogger(__name__)
 def default_name(taken: Collection[str]) -> str:
     """The first of "object 1", "object 2", … that is free."""
     return next(name for number in count(1) if (name := f"object {number}") not in taken)
+
+
+def is_default_name(name: str) -> bool:
+    return bool(re.fullmatch(r"object [1-9][0-9]*", name))
 
 
 class ObjectStore:
@@ -35,6 +45,7 @@ class ObjectStore:
     def __init__(self, folder: Path | None = None) -> None:
         self.folder = folder or home() / "objects"
         self._read: dict[tuple[Path, int, int, int], list[StoredObject]] = {}
+        self._lock = FileLock(self.folder.with_name(f"{self.folder.name}.lock"), mode=0o600)
         sweep_drafts(self.folder)
 
     def all(self) -> dict[str, StoredObject]:
@@ -47,23 +58,44 @@ class ObjectStore:
             raise InputError(f"no stored object is named {name!r}")
         return objects[name]
 
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keep other processes from changing the store, so that what is read in the block still holds at its end."""
+        private_folder(self.folder.parent)
+        try:
+            held = self._lock.acquire(_LOCK_SECONDS, poll_interval=0.005)
+        except Timeout:
+            raise InputError(f"another arbridge has been changing {self.folder} for {_LOCK_SECONDS} s") from None
+        with held:
+            yield
+
     def save(self, stored: StoredObject) -> None:
         """Store an object, in place of any other of its name."""
-        if self._swap(stored.name, stored):
-            return
-        if len(self.all()) >= MAX_STORED_OBJECTS:
-            raise InputError(f"{MAX_STORED_OBJECTS} objects are stored already: see `arbridge objects remove`")
-        write_private(self.folder / (secrets.token_hex(8) + archive.SUFFIX), archive.encode([stored]))
+        with self.locked():
+            self.check_room([stored.name])
+            if not self._swap(stored.name, stored):
+                write_private(self.folder / (secrets.token_hex(8) + archive.SUFFIX), archive.encode([stored]))
+
+    def check_room(self, names: Collection[str]) -> None:
+        stored = self.all()
+        if len({*stored, *names}) > max(MAX_STORED_OBJECTS, len(stored)):
+            raise InputError(f"at most {MAX_STORED_OBJECTS} objects can be stored: see `arbridge objects remove`")
 
     def rename(self, name: str, new_name: str) -> None:
-        stored = self.get(name)
-        if as_name(new_name) != name and new_name in self.all():
-            raise InputError(f"there is already a stored object named {new_name!r}")
-        self._swap(name, replace(stored, name=new_name))
+        with self.locked():
+            stored = self.get(name)
+            if as_name(new_name) != name and new_name in self.all():
+                raise InputError(f"there is already a stored object named {new_name!r}")
+            self._swap(name, replace(stored, name=new_name))
+
+    def set_size(self, name: str, size: float) -> None:
+        with self.locked():
+            self.save(self.get(name).with_size(size))
 
     def remove(self, name: str) -> None:
-        self.get(name)
-        self._swap(name, None)
+        with self.locked():
+            self.get(name)
+            self._swap(name, None)
 
     def _swap(self, name: str, new: StoredObject | None) -> bool:
         """Put `new` where `name` is stored, and say whether it was. Files copied in by hand may repeat a name."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -12,11 +12,21 @@ from arbridge.vision.boxes import covering_rect, union
 
 VIEW_SIDE = 256
 ROOM_SAMPLES = 4096
+_RIM = 0.02
+"""How far inside its edge a mask may still hold what lay behind the object, as a share of the view's longer side."""
+_LEAST_RIM = 2
+_CORE = 0.5
+"""The share of a mask, farthest from its edge, that is taken to be the object for certain."""
+_FOREIGN_RATIO = 10
+"""A colour is not the object's if it is this many times as common in the room as in the core."""
+_COLOUR_BINS = 16
+
+Colour = tuple[float, float, float]
 
 
 @dataclass(frozen=True)
 class View:
-    """One sight of an object, cut out of its frame. It shows nothing of the room or the player.
+    """One sight of an object, cut out of its frame.
 
     Attributes
     ----------
@@ -30,6 +40,8 @@ class View:
         The longer side of the taught box over the longer side of the frame.
     room
         N × 3 BGR uint8 colours drawn from the rest of the frame, sorted so that they form no picture.
+    light
+        Set once it is `isolated`: the mean BGR colour of the real room, whose own colours are then gone.
     """
 
     picture: np.ndarray
@@ -37,6 +49,7 @@ class View:
     box: Box
     share: float
     room: np.ndarray
+    light: Colour | None = None
 
     @classmethod
     def cut(cls, frame: np.ndarray, box: Box, mask: np.ndarray) -> View:
@@ -52,3 +65,46 @@ class View:
         room = frame[rows, columns][mask[rows, columns] == 0]
         moved = (box[0] - x) * shrink, (box[1] - y) * shrink, box[2] * shrink, box[3] * shrink
         return cls(picture, cutout, moved, max(box[2:]) / max(width, height), room[np.lexsort(room.T)])
+
+    def isolated(self) -> View:
+        """This view, fit to give to others: with no colour from the room, nor from what strayed into the mask.
+
+        The mask keeps its shape. Its rim, and whatever reaches in from the rim with the colours of the surroundings
+        and not those of the core, such as fingers, is painted over from the rest.
+        """
+        if self.light:
+            return self
+        on_object = self.mask > 0
+        bordered = cv2.copyMakeBorder(self.mask, 1, 1, 1, 1, cv2.BORDER_CONSTANT)
+        depth = cv2.distanceTransform(bordered, cv2.DIST_L2, cv2.DIST_MASK_PRECISE)[1:-1, 1:-1]
+        core = depth >= np.quantile(depth[on_object], 1 - _CORE)
+        rim = min(max(_RIM * max(depth.shape), _LEAST_RIM), depth.max() / 2)
+        foreign = _density(self.room, self.picture) > _FOREIGN_RATIO * _density(self.picture[core], self.picture)
+        _, parts = cv2.connectedComponents((foreign | (depth <= rim)).view(np.uint8))
+        doubtful = np.isin(parts, parts[depth <= rim]) & (parts > 0)
+        # Where a finger meets the object, their colours mix as they do at the rim.
+        doubtful |= cv2.dilate((doubtful & (depth > rim)).view(np.uint8), np.ones((3, 3), np.uint8)) > 0
+        kept = ~doubtful if not doubtful.all() else depth == depth.max()
+        picture = _filled(self.picture, kept) * on_object[..., None]
+        blue, green, red = (float(round(mean)) for mean in self.room.mean(axis=0)) if len(self.room) else (128.0,) * 3
+        return replace(self, picture=picture, room=typical_room((blue, green, red)), light=(blue, green, red))
+
+
+def typical_room(light: Colour) -> np.ndarray:
+    """Colours that a room of this mean colour might have: every brightness, and little hue of their own."""
+    random = np.random.default_rng(0)
+    shades = random.uniform(0.2, 1.8, (ROOM_SAMPLES, 1)) * random.normal(1, 0.1, (ROOM_SAMPLES, 3))
+    return np.clip(shades * light, 0, 255).round().astype(np.uint8)
+
+
+def _density(samples: np.ndarray, picture: np.ndarray) -> np.ndarray:
+    """For each pixel, the share of N × 3 `samples` that have about its colour."""
+    shape, step = (_COLOUR_BINS,) * 3, 256 // _COLOUR_BINS
+    counts = np.bincount(np.ravel_multi_index(tuple(samples.T // step), shape), minlength=_COLOUR_BINS**3)
+    return counts.reshape(shape)[tuple(np.moveaxis(picture // step, 2, 0))] / max(len(samples), 1)
+
+
+def _filled(picture: np.ndarray, kept: np.ndarray) -> np.ndarray:
+    """Each pixel that is not `kept` gets the colour of the nearest that is."""
+    _, nearest = cv2.distanceTransformWithLabels((~kept).view(np.uint8), cv2.DIST_L2, 5, labelType=cv2.DIST_LABEL_PIXEL)
+    return picture[kept][nearest - 1]

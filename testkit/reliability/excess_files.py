@@ -58,7 +58,7 @@ def views(folder):
 
 
 def bomb(folder):
-    return _imported(folder, [{}], padding=limits.MAX_OBJECT_FILE_BYTES + (1 << 20))
+    return _imported(folder, [{}], padding=limits.MAX_OBJECT_BYTES + (1 << 20))
 
 
 def _pictures(folder, count):

@@ -64,7 +64,7 @@ LIMITS = [
     Limit("MAX_HULL_FACES", "faces of a hull as sent", link.hull_faces, "no geometry"),
     Limit("MAX_STORED_OBJECTS", "objects in the store, or in a file", files.objects, "500"),
     Limit("MAX_VIEWS", "views of a stored object", files.views, "64"),
-    Limit("MAX_OBJECT_FILE_BYTES", "a file of objects, packed or unpacked", files.bomb, "64 MB", "B"),
+    Limit("MAX_OBJECT_BYTES", "a stored object, unpacked", files.bomb, "64 MB", "B"),
     Limit("MAX_TRAINING_IMAGES", "pictures to train from", files.training, "5000"),
     Limit("MAX_CALIBRATION_IMAGES", "pictures to calibrate from", files.calibration, "1000"),
     Limit("MAX_INTRINSICS_BYTES", "another program's calibration file", files.intrinsics, "4 MiB", "B"),

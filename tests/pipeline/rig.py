@@ -54,7 +54,7 @@ def rig(scene=lambda index: clips.picture(), *, use=None, shipped=(), record=Non
         stack.callback(serving.stop_recording)
         if record:
             serving.start_recording(record)
-        handler.start(handler.choose(use, config.boxes))
+        handler.objects.start(handler.objects.choose(use, config.boxes))
         serving.start(stack.enter_context(camera.feed()))
         stack.callback(serving.stop)
         client = stack.enter_context(Client(server.port, video=True))

@@ -100,8 +100,14 @@ def test_an_assumed_size_is_remembered_so_that_depth_means_the_same_tomorrow():
     with rig() as running:
         running.client.teach("ball", box=BALL)
         assert ObjectStore().get("ball").size == pytest.approx(running.client.receive(10).objects["ball"].size)
-        running.client.configure("ball", size=0.2)
-        assert ObjectStore().get("ball").size == 0.2
+        assert running.client.receive(10).objects["ball"].size_guessed
+    with rig() as running:
+        assert running.client.receive(10).objects["ball"].size_guessed
+        assert running.client.stored_objects()[0]["size_guessed"]
+        running.client.configure(size=0.2)
+        assert ObjectStore().get("ball").given_size == 0.2
+        assert not running.client.receive(10).objects["ball"].size_guessed
+        assert not running.client.stored_objects()[0]["size_guessed"]
 
 
 def test_a_game_chooses_which_stored_objects_are_active(ell):
@@ -116,7 +122,7 @@ def test_a_game_chooses_which_stored_objects_are_active(ell):
             client.activate(["mug", "ghost"])
         client.activate([])
         assert set(client.receive(10).objects) == {"given"}
-        assert client.teach(box=BALL)["name"] == "object 2", "an inactive object keeps its name"
+        assert client.teach(box=clips.ELL_BOX)["name"] == "object 2", "an inactive object keeps its name"
         client.activate()
         assert set(client.receive(10).objects) == {"given", "mug", "object 1", "object 2"}
         client.forget("mug")

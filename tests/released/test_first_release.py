@@ -13,7 +13,7 @@ from arbridge.store import archive
 from arbridge.store.calibrations import load_calibration
 from arbridge.store.objects import ObjectStore
 from arbridge.vision.boxes import overlap
-from tests.support.cli import call
+from testkit.cli import call
 
 RELEASED = Path(__file__).with_name("0.1.0")
 CARD = "Postkarte ü"
@@ -36,7 +36,7 @@ def track(*arguments):
 
 def assert_whole(objects):
     """Compare with the exported file, read as its description says."""
-    assert {stored.name: stored.size for stored in objects} == SIZES
+    assert {stored.name: stored.given_size for stored in objects} == SIZES
     with zipfile.ZipFile(RELEASED / "props.arobjects") as file:
         entries = json.loads(file.read("manifest.json"))["objects"]
         for number, (stored, entry) in enumerate(zip(objects, entries, strict=True)):

@@ -112,7 +112,7 @@ def test_nothing_is_overwritten_and_no_empty_recording_is_left(saved, tmp_path):
 def test_a_stalled_disk_costs_frames_but_no_waiting_and_no_command(tmp_path, monkeypatch, caplog):
     stalled, moving, encode = threading.Event(), threading.Event(), cv2.imencode
     monkeypatch.setattr(cv2, "imencode", lambda *arguments: (stalled.set(), moving.wait(), encode(*arguments))[2])
-    monkeypatch.setattr(recorder, "BACKLOG_BYTES", 2 * numbered(0).nbytes)
+    monkeypatch.setattr(recorder, "BACKLOG_BYTES", 3 * numbered(0).nbytes)
     with Recorder(tmp_path / "run.arrec", {}) as writer:
         for number in range(6):
             writer.write(frame(number), [number])
@@ -122,7 +122,7 @@ def test_a_stalled_disk_costs_frames_but_no_waiting_and_no_command(tmp_path, mon
         writer.write(frame(6), [6])
     frames = list(open_source(writer.path).frames())
     assert {number_of(each): each.commands for each in frames} == {0: (0,), 1: (1,), 2: (2,), 6: (3, 4, 5, 6)}
-    assert "lacks 3 frames" in caplog.text
+    assert "lacks the pictures of 3 frames" in caplog.text
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs a limit on file size")
@@ -163,8 +163,8 @@ def test_a_recording_cut_anywhere_plays_up_to_the_cut(tmp_path, caplog, zeros):
 
 
 def test_a_newer_version_is_named(tmp_path):
-    with pytest.raises(InputError, match=r"version 2 recording.*version 1"):
-        play(tmp_path / "new.arrec", START.pack(MAGIC, 2) + record({}) + GOOD)
+    with pytest.raises(InputError, match=r"version 3 recording.*up to 2"):
+        play(tmp_path / "new.arrec", START.pack(MAGIC, 3) + record({}) + GOOD)
 
 
 def sized(width, height):

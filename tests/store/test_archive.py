@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from arbridge import Tracker
 from arbridge.errors import InputError
-from arbridge.limits import MAX_OBJECT_FILE_BYTES, MAX_VIEWS
+from arbridge.limits import MAX_VIEWS
 from arbridge.store import archive
 from arbridge.vision.geometry.measurer import Measurer
 from testkit import clips
@@ -49,7 +49,7 @@ def with_value(stored, path, value):
 
 
 def assert_same(a, b):
-    assert (a.name, a.size, a.taught) == (b.name, b.size, b.taught)
+    assert (a.name, a.size, a.size_guessed, a.taught) == (b.name, b.size, b.size_guessed, b.taught)
     for one, other in zip(a.views, b.views, strict=True):
         assert (one.box, one.share) == (other.box, other.share)
         for part in ("picture", "mask", "room"):
@@ -57,7 +57,11 @@ def assert_same(a, b):
 
 
 def test_objects_come_back_exactly(ell):
-    objects = [ell, replace(ell, name="José 测试/..\n", size=None, views=ell.views * 3)]
+    objects = [
+        replace(ell, size_guessed=True, views=(ell.views[0].isolated(),)),
+        ell,
+        replace(ell, name="José 测试/..\n", size=None, views=ell.views * 3),
+    ]
     for before, after in zip(objects, archive.decode(archive.encode(objects), "file"), strict=True):
         assert_same(before, after)
 
@@ -100,8 +104,8 @@ def test_changed_bytes_give_the_same_object_or_a_clear_error(ell, data):
 @given(
     st.sampled_from(
         [["format"], ["version"], ["objects"], ["objects", 0]]
-        + [["objects", 0, key] for key in ("name", "size", "taught", "views")]
-        + [["objects", 0, "views", 0, key] for key in ("width", "height", "box", "share")]
+        + [["objects", 0, key] for key in ("name", "size", "size_guessed", "taught", "views")]
+        + [["objects", 0, "views", 0, key] for key in ("width", "height", "box", "share", "light")]
         + [["objects", 0, "views", 0, "box", index] for index in range(4)]
     ),
     JSON,
@@ -157,7 +161,7 @@ def claiming_size(data, name, size):
 def test_a_bomb_is_refused_without_being_unpacked(ell, name, method, honest):
     buffer = io.BytesIO(zipped({key: content for key, content in members(ell).items() if key != name}))
     with zipfile.ZipFile(buffer, "a", method) as file:
-        file.writestr(name, bytes(8 << 20))
+        file.writestr(name, bytes(9 << 20))
     bomb = buffer.getvalue() if honest else claiming_size(buffer.getvalue(), name, 300)
     tracemalloc.start()
     try:
@@ -168,16 +172,22 @@ def test_a_bomb_is_refused_without_being_unpacked(ell, name, method, honest):
         tracemalloc.stop()
 
 
-def test_limits_are_refused_by_name(ell, tmp_path):
+def test_limits_are_refused_by_name(ell):
     with pytest.raises(InputError, match="at most 64 MB"):
         archive.decode(claiming_size(archive.encode([ell]), "0/thumbnail.png", 1 << 30), "file")
     with pytest.raises(InputError, match="damaged"):
         archive.decode(zipped({"manifest.json": "[" * 500_000}), "file")
     with pytest.raises(InputError, match="too many members"):
-        archive.decode(b"PK\1\2" * 100_000, "file")
+        archive.decode(b"PK\1\2" * 100_000 + archive.encode([ell]), "file")
     with pytest.raises(InputError, match=f"at most {MAX_VIEWS} views"):
         archive.encode([replace(ell, views=ell.views * (MAX_VIEWS + 1))])
-    with (tmp_path / "huge").open("wb") as file:
-        file.truncate(MAX_OBJECT_FILE_BYTES + 1)
-    with pytest.raises(InputError, match="larger than the 64 MB"):
-        archive.read(tmp_path / "huge")
+
+
+@pytest.mark.parametrize(
+    ("size", "guessed"),
+    [(0.10571638246813, True), (0.067, False), (6.7 / 100, False), (float(np.float32(0.067)), False)],
+)
+def test_the_unmarked_guesses_of_the_first_release_are_recognised(ell, size, guessed):
+    files = members(replace(ell, size=size))
+    files["manifest.json"] = files["manifest.json"].replace(b"size_guessed", b"other")
+    assert archive.decode(zipped(files), "file")[0].size_guessed is guessed

@@ -38,7 +38,9 @@ def test_a_name_is_any_text_and_never_a_path(ell, home, tmp_path):
     for name in AWKWARD_NAMES:
         store.save(replace(ell, name=name))
     assert set(ObjectStore().all()) == set(AWKWARD_NAMES)
-    assert {path.parent for path in tmp_path.rglob("*") if path.is_file()} == {home / "objects"}
+    assert {path.parent for path in tmp_path.rglob("*") if path.is_file() and path.name != "objects.lock"} == {
+        home / "objects"
+    }
 
 
 @pytest.mark.skipif(os.name != "posix", reason="permission bits")
