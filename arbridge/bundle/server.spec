@@ -14,6 +14,7 @@ unused = """
 analysis = Analysis(
     [str(package / "bundle" / "entry.py")],
     hiddenimports=[name.removesuffix(".__init__") for name in modules],
+    datas=[(str(package / "vision" / "segmentation" / "segmenter.*"), "arbridge/vision/segmentation")],
     excludes=unused,
 )
 # OpenCV's face detectors and the type stubs.

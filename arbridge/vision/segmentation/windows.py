@@ -1,0 +1,78 @@
+"""Between a frame and the network's patch, and what can be learnt of an object's colours from one patch."""
+
+from __future__ import annotations
+
+import cv2
+import numpy as np
+
+from arbridge.vision.fused.palette import Palette, colour_bins, histogram, look_up
+from arbridge.vision.fused.pose import Pose
+from arbridge.vision.segmentation.network import SIDE, SPAN, segment
+
+_SIZE, _EXTENT = (SIDE, SIDE), (SPAN, SPAN)
+_MOST_STRETCH = 3.0
+_ACROSS = abs(np.arange(SIDE, dtype=np.float32) + 0.5 - SIDE / 2) / SPAN * 2
+OVAL = 1 / (1 + ((_ACROSS**3 + _ACROSS[:, None] ** 3) ** (1 / 3) / 0.85) ** 8)
+"""Where an object of unknown shape probably is, in its patch."""
+MARGIN = (np.maximum(_ACROSS, _ACROSS[:, None]) > 1.08).astype(np.float32)
+"""Where it is not."""
+
+
+def cut(window: Pose, picture: np.ndarray) -> np.ndarray:
+    """The patch whose middle SPAN pixels are `window`."""
+    return window.cut(picture, _EXTENT, _SIZE)
+
+
+def cut_mask(window: Pose, mask: np.ndarray) -> np.ndarray:
+    """A frame-sized uint8 mask as a map for `segment`."""
+    return cut(window, mask) * np.float32(1 / 255)
+
+
+def paste(window: Pose, values: np.ndarray, frame_size: tuple[int, int]) -> np.ndarray:
+    """A patch's map as a frame-sized uint8 picture, 0 to 255."""
+    levels = cv2.convertScaleAbs(values, alpha=255)
+    return cv2.warpAffine(levels, window.picture_from_patch(_EXTENT, _SIZE), frame_size)
+
+
+def carry(values: np.ndarray, source: Pose, target: Pose) -> np.ndarray:
+    """A map of the window `source`, as the window `target` sees it."""
+    to_frame = np.vstack([source.picture_from_patch(_EXTENT, _SIZE), (0, 0, 1)])
+    return cv2.warpAffine(
+        values, cv2.invertAffineTransform(target.picture_from_patch(_EXTENT, _SIZE)) @ to_frame, _SIZE
+    )
+
+
+def squarer(window: Pose) -> Pose:
+    """`window`, widened if need be so that its patch is not stretched more than the network knows."""
+    least = max(window.width, window.height) / _MOST_STRETCH
+    return window._replace(width=max(window.width, least), height=max(window.height, least))
+
+
+def around(window: Pose, values: np.ndarray) -> Pose:
+    """The window that just holds what is above a half in a map of `window`; `window` itself if nothing is."""
+    x, y, w, h = cv2.boundingRect((values > 0.5).view(np.uint8))
+    if not w:
+        return window
+    centred = window.shifted((x + (w - SIDE) / 2) / SPAN, (y + (h - SIDE) / 2) / SPAN)
+    return squarer(centred.stretched(max(w, 4) / SPAN, max(h, 4) / SPAN))
+
+
+def standard_bins(patch: np.ndarray) -> np.ndarray:
+    """The patch's colour bins, under a light that makes it a middle grey on average."""
+    return colour_bins(patch, np.full(3, 300 / (sum(cv2.mean(patch)) + 6), np.float32))
+
+
+def colour_probability(patch: np.ndarray, shape: np.ndarray) -> np.ndarray:
+    """P(object | colour), learnt from `patch` alone: the object is about `shape`, and the margin is background."""
+    bins = standard_bins(patch)
+    return look_up(Palette(histogram(bins, shape), histogram(bins, (MARGIN + 0.1) * (1 - shape))).table, bins)
+
+
+def refine_mask(frame: np.ndarray, rough: np.ndarray) -> np.ndarray:
+    """The probability, as frame-sized uint8 from 0 to 255, of the object that the uint8 mask `rough` about marks."""
+    box = cv2.boundingRect(rough)
+    if not box[2]:
+        return np.zeros_like(rough)
+    window = squarer(Pose.of((box[0], box[1], box[2], box[3])))
+    patch, prior = cut(window, frame), cut_mask(window, rough)
+    return paste(window, segment(patch, colour_probability(patch, prior), prior).probability, rough.shape[::-1])
