@@ -84,7 +84,7 @@ def _in_video(file: Path, finder: BoardFinder) -> Iterator[tuple[str, np.ndarray
     with sources.open_source(file) as source:
         step = math.ceil(source.length / _FRAMES_TRIED if source.length else source.rate / 2)
         for frame in islice(source.frames(), 0, step * MAX_CALIBRATION_IMAGES, step):
-            points = finder.find(frame.pixels, thorough=False)
+            points = finder.find(frame.pixels)
             if points is not None and all(distance_between(points, e) > _NEW_VIEW * max(source.size) for e in earlier):
                 earlier.append(points)
                 yield f"frame {frame.index} of {file}", points, source.size

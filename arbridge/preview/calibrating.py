@@ -19,6 +19,8 @@ ADVICE = "Hold the board still in a new place each time: near, tilted different 
 _TITLE = "arbridge calibrate"
 _WIDTH = 960
 _ESCAPE = 27
+_THOROUGH_EVERY = 4
+"""Frames, while no board is in sight. Searching hard in each would make the picture lag."""
 # As shares of the picture's longer side.
 _STILL = 0.002
 _NEW = 0.06
@@ -28,12 +30,14 @@ def collect(feed: Feed, finder: BoardFinder, say: Callable[[str], None], *, wind
     """The corners of `WANTED` views, or fewer if the feed ends. Only still ones count: motion blurs and skews."""
     views: list[np.ndarray] = []
     last, problem, was_open = None, "", False
+    misses = 0
     if window:
         cv2.namedWindow(_TITLE, cv2.WINDOW_AUTOSIZE | cv2.WINDOW_GUI_NORMAL)
     try:
         while len(views) < WANTED and feed.status != SourceStatus.ENDED:
             if frame := feed.read(timeout=0.1):
-                corners, side = finder.find(frame.pixels, thorough=False), max(frame.pixels.shape)
+                corners = finder.find(frame.pixels, thorough=misses % _THOROUGH_EVERY == 0)
+                misses, side = misses + 1 if corners is None else 0, max(frame.pixels.shape)
                 still = corners is not None and last is not None and distance_between(corners, last) < _STILL * side
                 last = corners
                 if corners is not None and still and all(distance_between(corners, v) > _NEW * side for v in views):

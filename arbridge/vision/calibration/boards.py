@@ -46,12 +46,15 @@ class BoardFinder:
         return np.column_stack([columns, rows, 0 * rows]).astype(np.float32)
 
     def find(self, picture: np.ndarray, *, thorough: bool = True) -> np.ndarray | None:
-        """The board's points in a BGR picture, row by row, as N × 2 pixels; None unless all of them show."""
+        """The board's points in a BGR picture, row by row, as N × 2 pixels; None unless all of them show.
+
+        Unless `thorough` it is ten times as quick, but tries one pattern only, and misses many a wide lens's bent rows.
+        """
         grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
         zoom = min(_SEARCH_SIDE / max(grey.shape), 1.0)
         size = max(round(grey.shape[1] * zoom), 16), max(round(grey.shape[0] * zoom), 16)
         small = cv2.resize(grey, size, interpolation=cv2.INTER_AREA)
-        for detect, counts in self._patterns:
+        for detect, counts in self._patterns if thorough else self._patterns[:1]:
             if (points := detect(small, counts, thorough)) is not None:
                 self._patterns = [(detect, counts)]
                 points = (points.reshape(-1, 2) + 0.5) * np.divide(grey.shape[::-1], size)

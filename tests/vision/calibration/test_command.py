@@ -8,6 +8,7 @@ import pytest
 
 from arbridge.lens import Calibration, ray
 from arbridge.sources import Frame, Source
+from arbridge.sources.images import read_image
 from arbridge.state import Lens
 from arbridge.store.calibrations import load_calibration
 from arbridge.vision.calibration.boards import draw_board
@@ -156,6 +157,13 @@ def test_the_live_camera_is_calibrated_and_remembered(monkeypatch):
     monkeypatch.setattr("arbridge.preview.display.why_no_window", lambda: "there is no display")
     assert "15 views" in call("calibrate").stdout
     assert_true_lens(load_calibration("Fake Cam").lens)
+
+
+@pytest.mark.footage
+def test_an_action_cameras_bent_board_is_found_in_a_video_too(data, tmp_path):
+    stills = sorted((data / "stills" / "chessboard-gopro").glob("*.JPG"))[::2]
+    printed = calibrated(write_video(tmp_path / "board.mp4", map(read_image, stills)), "--board", "15x9")
+    assert printed["views"] >= 8 and printed["fov"] == pytest.approx(123, abs=1)
 
 
 @pytest.mark.footage
