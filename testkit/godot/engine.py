@@ -43,10 +43,11 @@ def make_project(folder, template=None):
     return folder
 
 
-def run_headless(project, *options):
+def run_headless(project, *options, environment=None):
     """Run Godot to its end and return its output."""
     command = [GODOT, "--headless", "--path", project, *options]
-    environment = os.environ | isolated(project.parent / "user") | {"ARBRIDGE_HOME": str(project.parent / "home")}
+    ours = {"ARBRIDGE_HOME": str(project.parent / "home"), "ARBRIDGE_ENDPOINT": f"tcp://127.0.0.1:{free_port()}"}
+    environment = (environment or os.environ | ours) | isolated(project.parent / "user")
     done = subprocess.run(command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, timeout=200)
     assert done.returncode == 0, done.stdout
     return done.stdout.decode(errors="replace")
@@ -118,7 +119,9 @@ class Godot:
         answer = self._link.readline()
         assert answer, "Godot has gone"
         assert "SCRIPT ERROR" not in self.log, self.log[self.log.index("SCRIPT ERROR") :][:2000]
-        return json.loads(answer.decode(errors="replace"), strict=False)
+        # Godot writes a vertical tab as \v, which JSON does not have.
+        text = re.sub(r"\\.", lambda m: "\v" if m[0] == r"\v" else m[0], answer.decode(errors="replace"))
+        return json.loads(text, strict=False)
 
     def get(self, expression):
         return self.run(f"return {expression}")

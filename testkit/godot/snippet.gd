@@ -45,13 +45,17 @@ func add(node: Node, properties := {}, parent: Node = null) -> Node:
 	return node
 
 
-## An unlit square, [param nearer] metres in front of its parent.
-func add_sheet(parent: Node, colour: Color, side: float, nearer: float) -> void:
+func flat(colour: Color) -> Material:
 	var paint := StandardMaterial3D.new()
 	paint.shading_mode = BaseMaterial3D.SHADING_MODE_UNSHADED
 	paint.albedo_color = colour
+	return paint
+
+
+## An unlit square, [param nearer] metres in front of its parent.
+func add_sheet(parent: Node, colour: Color, side: float, nearer: float) -> void:
 	var place := {"visible": true, "scale": Vector3.ONE * side, "position": Vector3(0, 0, nearer)}
-	add(ARBridgeCamera3D.make_sheet(paint), place, parent)
+	add(ARBridgeCamera3D.make_sheet(flat(colour)), place, parent)
 
 
 ## A state message as tests/reference spells it out, or why it was refused.
@@ -64,10 +68,21 @@ func spelt_out(message: Dictionary):
 		var object := ARBridgeObject.new(state.names[i])
 		object._read(state, i)
 		object._advance(0.0, null)
-		objects.append(_describe(object, state.records[i].slice(27)))
+		objects.append(_describe(object, state.records[i].slice(27, 34)))
 	var found := {"objects": objects}
-	for key in ["run", "sequence", "time", "sent", "lens", "mirrored", "frozen", "source", "teaching", "video"]:
+	for key in [
+		"run", "sequence", "time", "sent", "lens", "mirrored", "frozen", "source", "teaching", "review", "video"
+	]:
 		found[key] = state.get(key)
+	return found
+
+
+func _describe_geometry(shape: ARBridgeGeometry) -> Dictionary:
+	var found := {"kind": ARBridgeGeometry.Kind.keys()[shape.kind].to_lower(), "hull": Array(shape.hull), "faces": []}
+	for key in ["centre", "extents", "orientation", "tip", "grip", "pointing", "sides"]:
+		found[key] = shape.get(key)
+	for i in range(shape.faces.size() - 1, 0, -3):
+		found.faces.append([shape.faces[i], shape.faces[i - 1], shape.faces[i - 2]])
 	return found
 
 
@@ -81,8 +96,9 @@ func _describe(object: ARBridgeObject, counters: PackedFloat32Array) -> Dictiona
 	}
 	for key in "name box confidence position angle size rotation velocity angular_velocity".split(" "):
 		found[key] = object.get(key)
-	for key in ["stick", "depth", "twist", "finds"]:
+	for key in ["stick", "depth", "twist", "finds", "tilt", "size_guessed"]:
 		found[key] = object.get(key)
+	found.geometry = _describe_geometry(object.geometry) if object.geometry else null
 	for i in counters.size():
 		found.buttons[ARBridgeObject.BUTTONS[i]] = counters[i]
 	if object.mask:

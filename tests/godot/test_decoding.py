@@ -13,7 +13,7 @@ from tests.godot.impostor import HANDSHAKE, frame
 
 pytestmark = pytest.mark.engine
 
-REFERENCE = Path(__file__).parents[1] / "reference" / "1.0"
+REFERENCE = Path(__file__).parents[1] / "reference"
 MESSAGES = {path.stem: path.read_bytes() for path in sorted(REFERENCE.glob("*.msgpack"))}
 STATES = {name: msgpack.unpackb(data) for name, data in MESSAGES.items() if name.startswith("state")}
 
@@ -41,8 +41,29 @@ def test_the_reference_messages(alone):
             teaching = expected.get("teaching", {})
             if teaching:
                 *teaching["centre"], teaching["radius"] = teaching.pop("ring")
+            expected["lens"] += expected.get("distortion", [])
             expected = {key: expected.get(key, {}) for key in found}
         assert found == expected, name
+
+
+def test_a_server_of_protocol_1_0_is_understood(alone):
+    (found,) = decode(alone, [(REFERENCE / "1.0/state_poses.msgpack").read_bytes()])
+    assert found == decode(alone, [MESSAGES["state_poses"]])[0] | {
+        "objects": [
+            each | {"tilt": [0, 0], "size_guessed": False, "geometry": None}
+            for each in json.loads((REFERENCE / "1.0/state_poses.json").read_bytes())["objects"]
+        ]
+    }
+
+
+def test_a_malformed_geometry_counts_as_none(alone):
+    good = STATES["state_geometry"]
+    block = good["geometries"][0]
+    wrong = [block[:end] for end in range(len(block))] + [block[:-1] + b"\x04"]
+    wrong += [block[:at] + struct.pack("<I", count) + block[at + 4 :] for at in (12, 16) for count in (3, 2**32 - 1)]
+    wrong += [block[:at] + struct.pack("<f", np.nan) + block[at + 4 :] for at in (20, 44, 84, 96)]
+    found = decode(alone, [msgpack.packb(good | {"geometries": [each, b""]}) for each in wrong])
+    assert [state["objects"][0]["geometry"] for state in found] == [None] * len(wrong)
 
 
 @pytest.mark.parametrize("padding", [0, 20])
@@ -142,6 +163,9 @@ def test_a_state_with_a_wrong_part_is_refused(alone):
         {"masks": [b""]},
         {"outlines": [1, 2, 3]},
         {"teaching": {"ring": [1, 2]}},
+        {"review": {"name": 1, "countdown": 1, "progress": 0}},
+        {"geometries": [b""]},
+        {"distortion": [0.1]},
     ]
     for change, found in zip(wrong, decode(alone, [msgpack.packb(good | each) for each in wrong]), strict=True):
         assert str(found).startswith("a state"), change
@@ -212,7 +236,7 @@ def test_fuzzed_rings_and_jpegs(alone, tmp_path):
             sizes.append(video.image.get_size() if video.image else null)
         return sizes
     """
-    alone.expected = "ERR_PARSE_ERROR|is_null|err"
+    alone.expected = "ERR_PARSE_ERROR|is_null|err|as JPEG"
     sizes = alone.run(code, [msgpack.packb(state).hex() for state in states])
     assert sizes[0] == [16, 16]
     assert {str(size) for size in sizes} == {"[16, 16]", "None"}

@@ -10,6 +10,7 @@ from arbridge.ipc.poses import Alignment, extrapolated
 from arbridge.state import Presence
 from testkit.godot.engine import Godot
 from testkit.scripted import ScriptedServer, make_object
+from testkit.solids import about, make_stick, seen
 
 pytestmark = pytest.mark.engine
 
@@ -58,6 +59,30 @@ def test_an_input_map_works_unchanged(godot, server):
     server.close()
     godot.wait("not ARBridge.connected")
     assert godot.get(f"{read} + {held}") == [[0, 0], 0, 0, False, False]
+
+
+@pytest.mark.parametrize("fps", [30, 60, 144])
+def test_the_stick_moves_a_stock_menus_focus_at_any_frame_rate(project, server, fps):
+    with Godot(project, server.port, fps=fps) as godot:
+        godot.run("""
+            kept.menu = add(VBoxContainer.new())
+            for i in 4:
+                add(Button.new(), {"text": str(i)}, kept.menu)
+            kept.menu.get_child(0).grab_focus()
+        """)
+        for y in (0, -1, 0, -1, 0, -1, 0, 1):
+            server.objects["ball"].stick = (0, y)
+            godot.show(server)
+        assert godot.get("tree.root.gui_get_focus_owner().text") == "2"
+
+
+def test_an_xr_controller_can_take_the_ray_and_the_tilt(godot, server):
+    godot.run('kept.hand = add(XRController3D.new(), {"tracker": "arbridge", "pose": "aim"}, add(XROrigin3D.new()))')
+    server.objects["ball"] = seen(make_stick(), (0, 0, -1), about("z", math.pi / 2), tilt=(0.5, 0.25))
+    godot.show(server)
+    found = godot.get("[kept.hand.position, -kept.hand.basis.z, kept.hand.basis.y]")
+    assert np.ravel(found) == pytest.approx([-0.2, 0, -1, -1, 0, 0, 0, 0, 1], abs=1e-6)
+    assert godot.get('kept.hand.get_vector2("secondary")') == [0.5, 0.25]
 
 
 def test_whichever_object_is_in_sight_is_the_first_joypad(godot, server):

@@ -47,6 +47,10 @@ def test_a_wrong_token_is_named_and_the_right_one_is_picked_up(project, server):
     server.step()
     with Godot(project, server.port) as godot:
         godot.wait('"refused the token" in ARBridge.status')
+        token_path(server.port).unlink()
+        godot.wait('"there is no token at" in ARBridge.status')
+        godot.run("await tree.create_timer(2.2).timeout")
+        assert godot.log.count("there is no token at") == 1
         assert godot.take_events() == []
         token_path(server.port).write_bytes(token)
         godot.wait("ARBridge.find()")
@@ -90,7 +94,7 @@ def test_a_broken_server_is_named_and_left(project):
         "out of place": HANDSHAKE + b"\x01\x01x",
         "nested": HANDSHAKE + WELCOME + frame(b"\x91" * 99),
         "cut short": HANDSHAKE + WELCOME + frame(b"\x85\xa4type"),
-        "[2, 0], and this addon [1, 0]": HANDSHAKE + framed(type="welcome", protocol=[2, 0], run=1),
+        "[2, 0], and this addon [1, 1]": HANDSHAKE + framed(type="welcome", protocol=[2, 0], run=1),
         "no room": HANDSHAKE + framed(type="refused", code="full", error="no room"),
     }
     with Impostor() as impostor, Godot(project, impostor.port) as godot:
@@ -256,6 +260,7 @@ def test_extras_are_sent_only_while_a_node_wants_them(godot, server):
 
 
 def test_pictures_follow_a_new_size_and_fall_back_to_jpeg(godot, server):
+    godot.expected = "as JPEG"
     godot.run("ARBridge.request(tree.root, ARBridge.Extra.VIDEO)")
     server.snapshot.lens, server.picture = Lens(321, 243, 300, 300, 160, 120), flat((1, 2, 3), (321, 243))
     godot.show(server)
@@ -263,6 +268,8 @@ def test_pictures_follow_a_new_size_and_fall_back_to_jpeg(godot, server):
     godot.run("DirAccess.remove_absolute(ARBridge._video._ring.path); ARBridge._video.close()")
     godot.show(server)
     godot.wait("ARBridge.camera_image and ARBridge.camera_image.get_format() == Image.FORMAT_RGB8")
+    godot.show(server)
+    assert godot.log.count("as JPEG, which costs more, because the shared memory") == 1
 
     server.snapshot.lens, server.picture = Lens(640, 480, 300, 300, 320, 240), flat((4, 5, 6))
     godot.show(server)

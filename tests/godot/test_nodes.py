@@ -6,9 +6,10 @@ import cv2
 import numpy as np
 import pytest
 
-from arbridge.state import Lens, Presence, Teaching
+from arbridge.state import Lens, Presence, Review, Teaching
 from testkit.godot.engine import Godot, free_port
 from testkit.scripted import make_object
+from testkit.solids import WIDE, about, make_box, make_stick, picture_of, pixel_of, seen
 
 pytestmark = pytest.mark.engine
 
@@ -35,6 +36,23 @@ def scene(request, screen, server):
     server.objects["ball"] = ball = make_object(BOX, position=middle, velocity=(1.0, 0.0, 0.0))
     server.snapshot.lens, server.picture = lens, np.full((lens.height, lens.width, 3), 90, np.uint8)
     server.picture[y : y + h, x : x + w][ball.mask.pixels > 0] = RED
+    begin_scene(screen, server, window)
+    zoom = max(window[0] / lens.width, window[1] / lens.height)
+    shift = [(side - own * zoom + zoom - 1) / 2 for side, own in zip(window, (lens.width, lens.height), strict=True)]
+    yield screen, where(cv2.warpAffine(server.picture, np.c_[np.eye(2) * zoom, shift], window), RED)
+    screen.run("kept.scene.free()")
+
+
+@pytest.fixture
+def rig(screen, server):
+    """The addon's ready scene, as `kept.rig`."""
+    begin_scene(screen, server, WINDOWS["16:9"])
+    screen.run('kept.rig = add(load("res://addons/arbridge/rig.tscn").instantiate(), {}, kept.scene)')
+    yield screen
+    screen.run("kept.scene.free(); ARBridge.cover_viewport = true")
+
+
+def begin_scene(screen, server, window):
     code = """
         tree.root.size = Vector2i(given[1], given[2])
         kept.scene = add(Node.new())
@@ -44,10 +62,13 @@ def scene(request, screen, server):
     screen.run(f'OS.set_environment("ARBRIDGE_HOME", "{server.environment["ARBRIDGE_HOME"]}")')
     screen.run(code, [server.port, *window])
     screen.show(server)
-    zoom = max(window[0] / lens.width, window[1] / lens.height)
-    shift = [(side - own * zoom + zoom - 1) / 2 for side, own in zip(window, (lens.width, lens.height), strict=True)]
-    yield screen, where(cv2.warpAffine(server.picture, np.c_[np.eye(2) * zoom, shift], window), RED)
-    screen.run("kept.scene.free()")
+
+
+def hold(godot, server, lens, *pose):
+    server.objects["ball"] = each = seen(*pose, lens=lens)
+    server.snapshot.lens, server.picture = lens, picture_of(each, lens)
+    godot.show(server)
+    godot.wait("ARBridge.camera_texture and ARBridge.find().mask")
 
 
 def where(picture, colour):
@@ -117,6 +138,41 @@ def test_the_real_object_hides_what_is_behind_it_in_3d(scene):
     assert_centred(where(godot.screenshot(), GREEN), shape)
 
 
+@pytest.mark.parametrize(("cover", "place"), [(True, (-1.05, 0.55, -1)), (False, (1.45, -0.3, -1))])
+def test_through_a_wide_lens_the_rigs_box_lies_on_the_object_at_the_pictures_edge(rig, server, cover, place):
+    rig.run("ARBridge.cover_viewport = given; kept.rig.get_node('Follower/Marker').hide()", cover)
+    hold(rig, server, WIDE, make_box((0.16, 0.2, 0.1)), place, about("z", 0.3))
+    assert rig.get(f"ARBridge.lens.project(Vector3{place})") == pytest.approx(pixel_of(WIDE, place), abs=0.01)
+    assert rig.get(f"ARBridge.lens.unproject(Vector2{(*pixel_of(WIDE, place).tolist(),)}, 1)") == pytest.approx(
+        place, abs=1e-4
+    )
+    shot = rig.screenshot()
+    real = where(shot, RED)
+    assert (abs(shot[[1, 1, -2, 180], [1, 320, -2, 1]].astype(int) - 90) < 3).all() == cover
+    rig.run("""
+        kept.rig.get_node("Occluder").free()
+        var marker = kept.rig.get_node("Follower/Marker")
+        marker.material_override = flat(Color.GREEN)
+        marker.show()
+        await frames()
+    """)
+    virtual = where(rig.screenshot(), GREEN)
+    assert np.argwhere(virtual).mean(axis=0) == pytest.approx(np.argwhere(real).mean(axis=0), abs=1.5)
+    assert virtual.sum() == pytest.approx(real.sum(), rel=0.15)  # Out there, a pixel of the picture is three.
+
+
+def test_a_stick_passes_through_a_virtual_wall(rig, server):
+    hold(rig, server, LENSES["16:9"], make_stick(0.4, 0.03), (0, 0, -0.6), about("x", -0.9))
+    rig.run("kept.rig.get_node('Follower').free(); await frames()")
+    whole = where(rig.screenshot(), RED)
+    rig.run("add_sheet(kept.rig, Color.BLUE, 9.0, -0.6); await frames()")
+    shown = where(rig.screenshot(), RED)
+    middle = round(LENSES["16:9"].cy * 360 / 270)
+    assert_within_2_px(shown[middle + 16 :], whole[middle + 16 :])  # The grip is below, and nearer than the wall.
+    assert whole[: middle - 22].any()
+    assert not shown[: middle - 22].any()
+
+
 def test_followers_turn_anticlockwise_extrapolate_on_request_and_hide(godot, server):
     server.objects["ball"] = make_object(position=(0.1, 0.05, -0.5), velocity=(1.0, 0.0, 0.0), angle=0.5)
     godot.run("""
@@ -181,3 +237,33 @@ def test_the_overlay_teaches_when_there_is_nothing_to_track(godot, server):
     server.snapshot.teaching = Teaching((320, 240, 80), 2.0, 0.5, "Hold it still.")
     godot.show(server)
     assert [(command.name, command.size, command.countdown) for command in server.commands] == [("bat", 0.25, 5)]
+
+
+@pytest.mark.parametrize("node", ["ARBridgeTeachOverlay.new())", "ARBridgeTeachPanel3D.new()).overlay"])
+def test_the_overlay_waits_reviews_and_asks_for_a_turn(godot, server, node):
+    def step(**changes):
+        for name, value in changes.items():
+            setattr(server.snapshot, name, value)
+        godot.show(server)
+        return godot.get("ARBridgeTeachOverlay.Step.find_key(kept.overlay.step)")
+
+    def learn(geometry):
+        server.objects["mug"] = seen(geometry, (0, 0, -0.5))
+        assert step(teaching=None, review=Review("mug", 2, 0.3, "Hide it to reject it.")) == "REVIEW"
+
+    godot.run(f"kept.overlay = add({node}")
+    assert step(teaching=Teaching((320, 240, 80), 3, 0, waiting=True)) == "WAITING"
+    assert step(teaching=Teaching((320, 240, 80), 2, 0.3)) == "COUNTDOWN"
+    learn(make_box())
+    del server.objects["mug"]
+    assert step(review=None) == "IDLE", "it was rejected"
+    learn(make_stick())
+    assert step(review=None) == "IDLE", "a stick has no sides to show"
+    learn(make_box())
+    for sides, expected in [(1, "TURN"), (0x7FF, "TURN"), (0xFFF, "IDLE")]:
+        server.objects["mug"].geometry = make_box(sides=sides)
+        assert step(review=None) == expected
+    learn(make_box())
+    assert step(review=None) == "TURN"
+    godot.run("Engine.time_scale = 20")
+    godot.wait("kept.overlay.step == ARBridgeTeachOverlay.Step.IDLE")

@@ -1,12 +1,15 @@
 """The addon as the editor sees it."""
 
+import re
 import shutil
 
 import pytest
 
 from arbridge import __version__
 from arbridge.engines.files import client_folder
+from arbridge.ipc.commands import Recentre
 from testkit.godot.engine import SAMPLE, complaints, run_headless
+from testkit.solids import make_box, seen
 from tests.engines.test_install import ENABLED, contents
 
 ADDONS = client_folder("godot") / "addons"
@@ -50,6 +53,14 @@ def test_every_script_is_typed_and_free_of_warnings(sample, tmp_path):
         (sample / "override.cfg").unlink()
 
 
+def add_plugin(folder, script):
+    (folder / "addons/check").mkdir()
+    (folder / "addons/check/check.gd").write_text(script)
+    (folder / "addons/check/plugin.cfg").write_text(
+        '[plugin]\nname="check"\ndescription=""\nauthor=""\nversion="1"\nscript="check.gd"\n'
+    )
+
+
 _CHECK = """@tool
 extends EditorPlugin
 func _ready():
@@ -75,18 +86,57 @@ func report(when):
 def test_copied_by_hand_the_nodes_warn_until_the_plugin_is_enabled(project, tmp_path):
     folder = tmp_path / "by hand"
     shutil.copytree(ADDONS, folder / "addons")
-    (folder / "addons/check").mkdir()
-    (folder / "addons/check/check.gd").write_text(_CHECK)
-    (folder / "addons/check/plugin.cfg").write_text(
-        '[plugin]\nname="check"\ndescription=""\nauthor=""\nversion="1"\nscript="check.gd"\n'
-    )
+    add_plugin(folder, _CHECK)
     (folder / "project.godot").write_text(
         'config_version=5\n[editor_plugins]\nenabled=PackedStringArray("res://addons/check/plugin.cfg")\n'
     )
     output = run_headless(folder, "--editor")
     assert "SCRIPT ERROR" not in output
     rows = [line.split()[1:] for line in output.splitlines() if line.startswith("checked ")]
-    assert len(rows) == 2 * 10
+    assert len(rows) == 2 * 12
     for when, name, count in rows:
-        needs_camera = name.endswith("3D") and name != "ARBridgeCamera3D"
-        assert int(count) == (when == "before") + needs_camera, (when, name)
+        needs_more = name.endswith("3D") and name not in ("ARBridgeCamera3D", "ARBridgeTeachPanel3D")
+        assert int(count) == (when == "before") + needs_more, (when, name)
+
+
+_USE_THE_DOCK = """@tool
+extends EditorPlugin
+func _ready():
+    await get_tree().create_timer(0.1).timeout
+    while EditorInterface.get_resource_filesystem().is_scanning():
+        await get_tree().process_frame
+    var docks = EditorInterface.get_base_control().find_children("*", "VBoxContainer", true, false)
+    var dock = docks.filter(func(each): return each.has_signal("rig_wanted"))[0]
+    dock.reparent(self)
+    dock.show()
+    EditorInterface.open_scene_from_path("res://main.tscn")
+    while not dock.client.objects:
+        await get_tree().process_frame
+    await get_tree().create_timer(0.3).timeout
+    for button in dock.find_children("*", "Button", true, false):
+        if button.text in ["Recentre", "Add the rig to this scene"]:
+            button.pressed.emit()
+    await get_tree().create_timer(0.3).timeout
+    print("shown ", dock._objects.get_root().get_child(0).get_children().map(func(item): return item.get_text(0)))
+    var saved = PackedScene.new()
+    saved.pack(EditorInterface.get_edited_scene_root())
+    ResourceSaver.save(saved, "res://saved.tscn")
+    get_tree().quit()
+"""
+
+
+@pytest.mark.engine
+def test_the_dock_shows_objects_sends_commands_and_adds_the_rig(project, server, tmp_path):
+    folder = shutil.copytree(project, tmp_path / "game")
+    add_plugin(folder, _USE_THE_DOCK)
+    settings = (folder / "project.godot").read_text()
+    (folder / "project.godot").write_text(settings.replace('.cfg")', '.cfg", "res://addons/check/plugin.cfg")'))
+    (folder / "main.tscn").write_text('[gd_scene format=3]\n[node name="Main" type="Node3D"]\n')
+    server.objects["ball"] = seen(make_box(), (0.25, 0, -1), size_guessed=True)
+    output = run_headless(folder, "--editor", environment=server.stream().environment)
+    assert "SCRIPT ERROR" not in output, output
+    assert '"at 0.25, 0.00, -1.00 m", "size 12.0 cm, guessed", "rotation: all", "rigid, 1 of 12 sides"' in output
+    assert server.commands == [Recentre(None)]
+    rig, saved = (path.read_text() for path in (ADDONS / "arbridge/rig.tscn", folder / "saved.tscn"))
+    assert re.findall(r'node name="(\w+)"', saved) == ["Main", *re.findall(r'node name="(\w+)"', rig)]
+    assert "instance=" not in saved

@@ -1,10 +1,12 @@
 import numpy as np
 import pytest
 
-from arbridge.state import Presence
+from arbridge.ipc.commands import Align
+from arbridge.state import Presence, Review
 from testkit.godot.engine import Godot, free_port
 from testkit.scripted import make_object
 from testkit.server import serving
+from testkit.solids import make_box
 
 pytestmark = pytest.mark.engine
 
@@ -37,7 +39,7 @@ def test_a_swing_gives_its_speed_and_never_passes_through(rules):
     field.swing(bat)
     return [star.velocity.y, star.position.y - bat.centre.y]
     """
-    speeds, heights = np.transpose([rules(code, [travel, 0]) for travel in (2, 15, 25, 100, 500)])
+    speeds, heights = np.transpose([rules(code, [travel, 0]) for travel in (7, 15, 25, 100, 500)])
     assert -speeds == pytest.approx([620, 15 * 30 * 1.75, 25 * 30 * 1.75, 1500, 1500], abs=1)
     assert heights == pytest.approx(-22, abs=0.1)
     assert rules(code, [500, 1])[0] == 0, "an object that is found elsewhere has not swung there"
@@ -58,6 +60,21 @@ def test_a_turning_bat_and_a_fast_star_do_not_pass_through_either(rules):
     return [turned, star.velocity.y, star.position.y - 500]
     """
     assert max(rules(code)) < -20
+
+
+@pytest.mark.parametrize("width", [60, 1200])
+def test_a_bat_that_only_trembles_loses_without_a_point(rules, width):
+    code = """
+    field.stars.clear()
+    field.random.seed = 1
+    for frame in 30 * 40:
+        var tremor = Vector2(field.random.randf_range(-1.5, 1.5), field.random.randf_range(-1.5, 1.5))
+        bat.move(Transform2D(0, Vector2(given / 180, 9), 0, Vector2(640, 560) + tremor) * plank, 0.0, frame / 30.0, 0)
+        field.swing(bat)
+        field.step(1 / 30.0)
+    return [field.lives, field.score]
+    """
+    assert rules(code, width) == [0, 0]
 
 
 def test_points_chains_and_levels(rules):
@@ -124,6 +141,25 @@ def test_from_teaching_to_game_over_and_again_with_no_keyboard(sample, server):
         godot.run("kept.game.free(); await tree.create_timer(3).timeout")
 
 
+def test_no_game_starts_on_a_bat_that_is_under_review_rejected_or_being_turned(sample, server):
+    bat = make_object((290, 280, 60, 40), geometry=make_box())  # On the start star.
+    with Godot(sample, server.port) as godot:
+        server.objects.clear()
+        server._answer = lambda request: None
+        godot.run(OPEN)
+        for objects, review in [({"bat": bat}, True), ({}, False), ({"bat": bat}, True), ({"bat": bat}, False)]:
+            server.snapshot.objects, server.snapshot.review = objects, Review("bat", 2, 0.3) if review else None
+            for _ in range(3):
+                godot.show(server)
+            assert godot.get("kept.game.phase") == TITLE
+        bat.geometry = make_box(sides=0xFFF)
+        for request in server.requests:
+            request.fail("it was rejected")
+        server.stream()
+        godot.wait(f"kept.game.phase == {PLAYING}")
+        godot.run("kept.game.free(); await tree.create_timer(1).timeout")
+
+
 def test_it_scores_by_itself_against_the_demo(sample):
     with serving("--demo") as server, Godot(sample, server.port, fps=60) as godot:
         godot.run(OPEN + "; kept.game.field.random.seed = 1; Engine.time_scale = 3")
@@ -135,7 +171,9 @@ def test_the_xr_scene_aligns_to_a_controller(sample, server):
     touch = """
         kept.hand.set_pose("default", Transform3D(Basis(), Vector3(given, 1, 0)), Vector3.ZERO, Vector3.ZERO, 2)
         kept.hand.set_input("trigger_click", true)
+        await frames()
         kept.hand.set_input("trigger_click", false)
+        await frames()
     """
     with Godot(sample, server.port) as godot:
         godot.run("""
@@ -144,11 +182,14 @@ def test_the_xr_scene_aligns_to_a_controller(sample, server):
             kept.hand.name = "right_hand"
             XRServer.add_tracker(kept.hand)
         """)
-        for step in range(4):
-            server.objects["ball"].position = (step / 4, 0.0, -0.5)
-            godot.show(server)
-            godot.run(touch, step)
-        godot.wait('"Aligned" in kept.scene.get_node("%Words").text')
+        for residual, outcome in [(0.2, "disagree by 20 cm"), (0.01, "Aligned to 1.0 cm")]:
+            server.results[Align]["residual"] = residual
+            assert godot.get("ARBridge.alignment") is None
+            for step in (0, 0, 1, 2, 3):  # The second touch is too near the first, and is passed over.
+                server.objects["ball"].position = (step / 4, 0.0, -0.5)
+                godot.show(server)
+                godot.run(touch, step)
+            godot.wait(f'"{outcome}" in kept.scene.get_node("%Aligner").text')
         assert np.array(server.commands[-1].pairs).tolist() == [[[n / 4, 0, -0.5], [n, 1, 0]] for n in range(4)]
         # The scripted fit is half a turn about y, then (1, 2, 3).
         assert godot.get('kept.scene.get_node("%Wand").position') == pytest.approx([0.25, 2, 3.5])

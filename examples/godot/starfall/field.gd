@@ -37,6 +37,8 @@ class Star:
 	## Seconds until it drops.
 	var wait := 0.0
 	var since_batted := INF
+	## Seconds until it burns out, once a bat at rest has stopped it.
+	var burn := INF
 	var trail := PackedVector2Array()
 
 
@@ -101,6 +103,7 @@ func nova(centre: Vector2) -> void:
 	for star: Star in flying:
 		var target := _best_lantern(func(at: Vector2) -> float: return star.position.distance_to(at), INF)
 		star.lit = true
+		star.burn = INF
 		star.velocity = Rules.NOVA_SPEED * (star.position.direction_to(target.position) if target else Vector2.UP)
 	nova_fired.emit(centre)
 
@@ -116,6 +119,7 @@ func _drop() -> void:
 
 func _fly(star: Star, delta: float) -> void:
 	star.since_batted += delta
+	star.burn -= delta
 	star.trail.append(star.position)
 	star.trail = star.trail.slice(-18)
 	if not star.lit:
@@ -130,7 +134,7 @@ func _fly(star: Star, delta: float) -> void:
 		if star.lit and _is_spent_on_lantern(star):
 			stars.erase(star)
 			return
-	if star.position.y > Rules.HEIGHT + Rules.STAR_RADIUS:
+	if star.position.y > Rules.HEIGHT + Rules.STAR_RADIUS or star.burn <= 0.0:
 		stars.erase(star)
 		lives = maxi(lives - 1, 0)
 		streak = 0
@@ -163,6 +167,11 @@ func _strike(star: Star, bat: Bat, contact: Variant) -> void:
 	var closing := (bat.velocity_at(star.position) - star.velocity).dot(normal)
 	if closing <= 0.0:
 		return
+	if bat.velocity_at(star.position).length() < Rules.LEAST_SWING:
+		star.velocity += normal * closing * (1.0 + Rules.DULL_BOUNCE)
+		star.lit = false
+		star.burn = minf(star.burn, Rules.BURN_TIME)
+		return
 	var velocity := star.velocity + normal * closing * (1.0 + Rules.BAT_BOUNCE)
 	velocity += normal * maxf(Rules.LEAST_LAUNCH - velocity.dot(normal), 0.0)
 	if normal.y < 0.3:
@@ -173,6 +182,7 @@ func _strike(star: Star, bat: Bat, contact: Variant) -> void:
 		velocity = velocity.rotated(velocity.angle_to(target.position - star.position) * Rules.AIM_SHARE)
 	star.velocity = velocity.limit_length(Rules.TOP_SPEED)
 	star.lit = true
+	star.burn = INF
 	if star.since_batted > 0.15:
 		batted.emit(star)
 	star.since_batted = 0.0

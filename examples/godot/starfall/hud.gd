@@ -18,14 +18,14 @@ func _process(delta: float) -> void:
 
 
 func _draw() -> void:
-	if ARBridge.teaching:
+	if _game.is_teaching():
 		return
 	if _game.phase != Game.Phase.PLAYING or _game.notice:
 		draw_rect(Rect2(0, 0, _game.field.width, Rules.HEIGHT), Color(0.02, 0.02, 0.1, 0.35))
 	match _game.phase:
 		Game.Phase.TITLE:
 			_centred("STARFALL", 215, 104, Art.GOLD)
-			_centred("Bat the falling stars into the lanterns. Don't drop them.", 275, 26, _SOFT)
+			_centred("Swing at the falling stars, and bat them into the lanterns.", 275, 26, _SOFT)
 		Game.Phase.PLAYING:
 			_draw_score()
 			if _game.notice:

@@ -13,7 +13,12 @@ const WALL_BOUNCE := 0.8
 const WARNING := 0.9
 
 const BAT_BOUNCE := 0.75
-## Even a bat at rest sends a star off this fast.
+## A bat that is slower than this where it meets a star has not swung. It only stops the star, which burns out.
+const LEAST_SWING := 180.0
+const DULL_BOUNCE := 0.3
+## Seconds that are left to swing at a star that has been stopped.
+const BURN_TIME := 1.2
+## Even the gentlest swing sends a star off this fast.
 const LEAST_LAUNCH := 620.0
 ## A star that is not struck from above goes up at least this fast.
 const LEAST_LIFT := 420.0

@@ -35,7 +35,7 @@ func _draw() -> void:
 			var sway := 0.1 * sin(_time * 1.7 + lantern.look * 2)
 			Art.stamp(self, art.lanterns[lantern.look], lantern.position, 2 * lantern.radius * grown, Color.WHITE, sway)
 	for star in _field.stars:
-		var grown := clampf(1.0 - star.wait / Rules.WARNING, 0.0, 1.0)
+		var grown := clampf(minf(1.0 - star.wait / Rules.WARNING, 0.3 + star.burn / Rules.BURN_TIME), 0.0, 1.0)
 		var turn := star.position.x / 60 if star.lit else 0.25 * sin(_time * 6 + star.position.x)
 		var face := art.lit_star if star.lit else art.star
 		Art.stamp(self, face, star.position, Rules.STAR_RADIUS * 1.5 * grown, Color.WHITE, turn)

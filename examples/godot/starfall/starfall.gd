@@ -52,7 +52,7 @@ func _process(delta: float) -> void:
 	_wait -= delta
 	notice = _obstacle()
 	_check_new_bat(delta)
-	%Menu.visible = (phase != Phase.PLAYING or notice) and not ARBridge.teaching
+	%Menu.visible = (phase != Phase.PLAYING or notice) and not is_teaching()
 	%Teach.disabled = ARBridge.status != ""
 	if phase != Phase.PLAYING:
 		field.drift(delta)
@@ -65,7 +65,12 @@ func _process(delta: float) -> void:
 
 
 func can_start() -> bool:
-	return phase != Phase.PLAYING and _wait <= 0.0 and notice.is_empty()
+	return phase != Phase.PLAYING and _wait <= 0.0 and notice.is_empty() and not is_teaching()
+
+
+## From the ring until the new bat has been accepted and turned round. Meanwhile no game starts or goes on.
+func is_teaching() -> bool:
+	return _teacher.step != ARBridgeTeachOverlay.Step.IDLE
 
 
 func start_position() -> Vector2:
@@ -104,7 +109,7 @@ func _is_running() -> bool:
 func _obstacle() -> String:
 	if ARBridge.status:
 		return ARBridge.status.replace("`", "")
-	if ARBridge.teaching or ARBridge.objects.is_empty():
+	if is_teaching() or _teacher.busy or ARBridge.objects.is_empty():
 		return "Pick up any colourful thing: it will be your bat."
 	return "" if field.bats else "Show your bat to the camera."
 
@@ -148,7 +153,7 @@ func _on_taught(_object_name: String, _advice: PackedStringArray) -> void:
 
 # Without this, a player who missed the countdown would need the mouse to try again.
 func _check_new_bat(delta: float) -> void:
-	if _proof_left == INF:
+	if _proof_left == INF or is_teaching():
 		return
 	_proof_left -= delta
 	var bat: Bat = _bats.get(_teacher.object_name)

@@ -2,17 +2,12 @@ extends Node3D
 ## The 3-D side. On a screen, moons circle the real object and pass behind it. In a headset, a stock
 ## XRController3D follows the object, once it has been touched with the right-hand controller.
 
-const _TOUCHES := 4
 const _MOON_COLOURS: Array[Color] = [Color("ff4d5e"), Color("ffd25e"), Color("35d6b0"), Color("a678ff")]
 const _MOONS := 12
 
 var _in_headset := false
-var _camera_points := PackedVector3Array()
-var _play_points := PackedVector3Array()
-var _outcome := ""
 
 @onready var _wand: XRController3D = %Wand
-@onready var _hand: XRController3D = %Hand
 
 
 func _ready() -> void:
@@ -22,7 +17,8 @@ func _ready() -> void:
 	(%Headset if _in_headset else %Webcam).make_current()
 	%Webcam.visible = not _in_headset
 	%Webcam.show_picture = not _in_headset
-	_hand.button_pressed.connect(_on_hand_button)
+	%Aligner.visible = _in_headset
+	(%Teacher if _in_headset else %Panel).free()
 	_wand.button_pressed.connect(_on_wand_button)
 	%Back.pressed.connect(get_tree().change_scene_to_file.bind("res://starfall/starfall.tscn"))
 	for i in _MOONS:
@@ -36,17 +32,13 @@ func _process(delta: float) -> void:
 		%Orbit.scale = Vector3.ONE * maxf(object.size, 0.01)
 	_wand.visible = _wand.get_has_tracking_data() and (ARBridge.alignment != null or not _in_headset)
 	%Words.text = _words(object)
-	%Sign.text = %Words.text if _in_headset else ""
 
 
 func _words(object: ARBridgeObject) -> String:
-	if ARBridge.status:
-		return ARBridge.status.replace("`", "")
+	if ARBridge.status or ARBridge.teaching or ARBridge.review:
+		return ""
 	if not object or not object.tracked:
 		return "Show the object to the camera."
-	if _in_headset or _camera_points or _outcome:
-		var step := "Touch the object with the right controller and pull the trigger, in %d more places far apart."
-		return (_outcome + "\n" + step % (_TOUCHES - _camera_points.size())).strip_edges()
 	var at := _wand.position
 	return "XRController3D at (%.2f, %.2f, %.2f) m. Thrust at the camera to recolour its gem." % [at.x, at.y, at.z]
 
@@ -68,23 +60,3 @@ func _add_moon(index: int) -> void:
 func _on_wand_button(button: String) -> void:
 	if button == "push":
 		%Gem.material_override.albedo_color = Color.from_hsv(randf(), 0.7, 1.0)
-
-
-# The hand's position is in the play space, since its parent is the XROrigin3D.
-func _on_hand_button(button: String) -> void:
-	var object := ARBridge.find()
-	if button != "trigger_click" or not object or not object.tracked:
-		return
-	_camera_points.append(object.picture_position)
-	_play_points.append(_hand.position)
-	if _camera_points.size() == _TOUCHES:
-		_align()
-
-
-func _align() -> void:
-	var camera_points := _camera_points
-	var play_points := _play_points
-	_camera_points = PackedVector3Array()
-	_play_points = PackedVector3Array()
-	var reply := await ARBridge.align(camera_points, play_points)
-	_outcome = "Aligned to %.1f cm. To do it again:" % (100 * ARBridge.alignment.residual) if reply.ok else reply.error

@@ -37,6 +37,8 @@ const Settings := preload("settings.gd")
 const State := preload("link/state.gd")
 const Video := preload("link/video.gd")
 
+const _NO_OBJECTS := "Connected, but no object has been taught. Add an ARBridgeTeachOverlay, or use the ARBridge dock."
+
 ## The autoload, for scripts that must compile in a project that does not have it yet.
 static var instance: ARBridgeClient
 
@@ -60,9 +62,13 @@ var mirrored := false
 var frozen := false
 ## [code]"ok"[/code], [code]"waiting"[/code] (the camera is unplugged) or [code]"ended"[/code].
 var source := "ok"
-## Empty, except during a countdown: [code]centre[/code] and [code]radius[/code] in pixels,
-## [code]countdown[/code] in seconds, [code]progress[/code] from 0 to 1, and [code]advice[/code].
+## Empty, except while the ring is shown: [code]centre[/code] and [code]radius[/code] in pixels,
+## [code]countdown[/code] in seconds, [code]progress[/code] from 0 to 1, [code]advice[/code], and
+## [code]waiting[/code], which is true while nothing is held up.
 var teaching := {}
+## Empty, except in the few seconds after teaching in which the player can reject what was learnt: that
+## object's [code]name[/code], and [code]countdown[/code], [code]progress[/code] and [code]advice[/code].
+var review := {}
 ## Seconds from the capture of the newest state to the start of this frame.
 var age := 0.0
 ## Seconds by which poses are extrapolated in this frame.
@@ -89,7 +95,7 @@ var camera_image: Image:
 var _connection := Connection.new()
 var _launcher: Launcher
 var _video := Video.new()
-var _native_input: NativeInput
+var _native_input := NativeInput.new()
 var _names := []
 var _by_name := {}
 var _first: ARBridgeObject
@@ -97,6 +103,8 @@ var _requests := {}
 var _extras := 0
 var _arrived := false
 var _updated_frame := -1
+var _logged := ""
+var _next_log := 1.0
 
 
 func _init() -> void:
@@ -110,13 +118,13 @@ func _init() -> void:
 
 func _enter_tree() -> void:
 	instance = self
-	_native_input = NativeInput.new()
-	var endpoint := Settings.overridable("link/endpoint", "ARBRIDGE_ENDPOINT")
+	_native_input.open()
+	var endpoint := Settings.endpoint()
 	var folder: String = Settings.value("server/folder")
 	if folder and not endpoint and Launcher.is_wanted(folder):
 		start_server(folder, Settings.value("server/arguments"))
 	else:
-		connect_to(endpoint, Settings.overridable("link/pairing_code", "ARBRIDGE_PAIRING_CODE"))
+		connect_to(endpoint, Settings.pairing_code())
 
 
 func _exit_tree() -> void:
@@ -131,14 +139,17 @@ func _exit_tree() -> void:
 
 
 # Physics comes first in a frame that has any, and should not see the previous frame's pose.
-func _physics_process(delta: float) -> void:
-	_process(delta)
+func _physics_process(_delta: float) -> void:
+	_poll_once()
 
 
-func _process(_delta: float) -> void:
-	if Engine.get_process_frames() != _updated_frame:
-		_updated_frame = Engine.get_process_frames()
-		poll()
+func _process(delta: float) -> void:
+	_poll_once()
+	_native_input.send()
+	_next_log -= delta
+	if _next_log < 0.0:
+		_next_log = 1.0
+		_log_status()
 
 
 ## The object called [param object_name], or null. An empty name means the first object that is
@@ -154,6 +165,13 @@ func connect_to(endpoint: String, pairing_code := "") -> void:
 	_connection.move_to(Address.new(endpoint, pairing_code))
 	if _connection.address.error:
 		push_warning("ARBridge: " + _connection.address.error)
+
+
+## Leaves the server, until [method connect_to] or [method start_server] is called. Open commands fail.
+func disconnect_from_server() -> void:
+	stop_server()
+	_connection.move_to(null)
+	_connection.finish_failed()
 
 
 ## Starts the server in [param folder], which [code]arbridge bundle[/code] made, and connects to it.
@@ -203,6 +221,8 @@ func poll() -> void:
 	_connection.poll()
 	if sequence and not _arrived:
 		_advance(false)
+	if not Engine.is_in_physics_frame():
+		_native_input.send()
 
 
 ## Teaches an object. With no options the server places a ring, and counts down.
@@ -215,7 +235,7 @@ func teach(object_name := "", options := {}) -> ARBridgeReply:
 	return await _command("teach", arguments)
 
 
-## Stops the countdown; that [method teach] fails.
+## Stops the countdown, so that its [method teach] fails.
 func cancel_teaching() -> ARBridgeReply:
 	return await _command("cancel", {})
 
@@ -225,7 +245,7 @@ func forget(object_name: String) -> ARBridgeReply:
 	return await _command("forget", {"name": object_name})
 
 
-## Makes the present pose the rest point of stick, depth and twist. With no name, of all objects.
+## Makes the present pose the rest point of stick, depth, twist and tilt. With no name, of all objects.
 func recentre(object_name := "") -> ARBridgeReply:
 	return await _command("recentre", {"name": object_name})
 
@@ -265,6 +285,20 @@ func align(camera_points: PackedVector3Array, play_points: PackedVector3Array) -
 	if reply.ok:
 		alignment = ARBridgeAlignment.from_result(reply.result)
 	return reply
+
+
+func _poll_once() -> void:
+	if Engine.get_process_frames() != _updated_frame:
+		_updated_frame = Engine.get_process_frames()
+		poll()
+
+
+# Once for each change, so that the output says why nothing moves without filling up.
+func _log_status() -> void:
+	var line := status if status else "Connected." if objects else _NO_OBJECTS
+	if line != _logged:
+		_logged = line
+		print("ARBridge: ", line)
 
 
 func _command(command: String, arguments: Dictionary) -> ARBridgeReply:
@@ -310,9 +344,8 @@ func _apply(state: State) -> void:
 	frozen = state.frozen
 	source = state.source
 	teaching = state.teaching
-	lens.size = Vector2(state.lens[0], state.lens[1])
-	lens.focal = Vector2(state.lens[2], state.lens[3])
-	lens.centre = Vector2(state.lens[4], state.lens[5])
+	review = state.review
+	lens._read(state.lens)
 	if _extras & Extra.VIDEO and not _connection.address.pairing_code:
 		_video.update(state)
 		_connection.want("video", _video.transport)
@@ -388,6 +421,7 @@ func _on_closed() -> void:
 	sequence = 0
 	updates += 1
 	teaching = {}
+	review = {}
 	_video.close()
 	for object in objects:
 		object._lose()

@@ -18,8 +18,9 @@ signal button_released(button: StringName)
 
 ## [constant COASTING] is briefly hidden, with a predicted pose.
 enum Presence { LOST, COASTING, TRACKED }
-## Which rotation is really observed: none for a plain ball, all for a flat printed thing.
-enum Axes { NONE, ROLL, ALL }
+## Which rotation is really observed: none for a plain ball, all for a rigid thing. [constant DIRECTION] is
+## where a stick points, but not its spin about itself.
+enum Axes { NONE, ROLL, ALL, DIRECTION }
 
 const Shapes := preload("link/shapes.gd")
 const State := preload("link/state.gd")
@@ -62,6 +63,12 @@ var stick := Vector2.ZERO
 var depth := 0.0
 ## −1 to 1, positive anticlockwise.
 var twist := 0.0
+## How far the pointing ray has turned right and up from its rest direction, within the unit circle.
+var tilt := Vector2.ZERO
+## Its shape, to go with [member position] and [member rotation]; null while none is known.
+var geometry: ARBridgeGeometry
+## Its shape, to go with [member picture_position]. The two differ only if an alignment undoes a mirror.
+var picture_geometry: ARBridgeGeometry
 ## The joypad device that it drives or last drove; −1 if none.
 var joypad := -1
 
@@ -69,6 +76,22 @@ var joypad := -1
 var transform: Transform3D:
 	get:
 		return Transform3D(Basis(rotation), position)
+## At its tip, with −z along the pointing ray. It is [member transform] while no shape is known.
+var aim: Transform3D:
+	get:
+		return transform * Transform3D(geometry.aim_basis, geometry.tip) if geometry else transform
+## As [member aim], but where it is held.
+var grip: Transform3D:
+	get:
+		return transform * Transform3D(geometry.aim_basis, geometry.grip) if geometry else transform
+## Where the pointing ray starts.
+var ray_origin: Vector3:
+	get:
+		return aim.origin
+## The way that it points, of unit length.
+var ray_direction: Vector3:
+	get:
+		return -aim.basis.z
 ## 0 to 1.
 var confidence: float:
 	get:
@@ -85,10 +108,15 @@ var angle: float:
 var size: float:
 	get:
 		return _record[20]
+## Whether nobody gave the size, so that every length is off by one unknown factor.
+var size_guessed: bool:
+	get:
+		return _record[37] != 0
 ## Which part of [member rotation] is really observed.
 var axes: Axes:
 	get:
-		return clampi(int(_record[21]), Axes.NONE, Axes.ALL) as Axes
+		var known := int(_record[34]) in Axes.values()
+		return (int(_record[34]) if known else clampi(int(_record[21]), Axes.NONE, Axes.ALL)) as Axes
 ## How often it has been found again. When this changes the pose has jumped: do not smooth across it.
 var finds: int:
 	get:
@@ -128,6 +156,7 @@ var _run := -1
 var _counters := PackedFloat32Array()
 var _held := 0
 var _announced := false
+var _geometry_checksum := 0
 var _outline_block: PackedByteArray
 var _outline: PackedVector2Array
 var _mask_block: PackedByteArray
@@ -165,6 +194,12 @@ func _read(message: State, index: int) -> void:
 	stick = Vector2(record[22], record[23])
 	depth = record[24]
 	twist = record[25]
+	tilt = Vector2(record[35], record[36])
+	var block: PackedByteArray = message.geometries[index] if message.geometries else PackedByteArray()
+	var checksum := block.decode_u32(0) if block.size() >= 4 else 0
+	if checksum != _geometry_checksum:
+		_geometry_checksum = checksum
+		picture_geometry = ARBridgeGeometry.from_block(block)
 	_outline_block = message.outlines[index] if message.outlines else PackedByteArray()
 	_outline = PackedVector2Array()
 	_mask_block = message.masks[index] if message.masks else PackedByteArray()
@@ -177,6 +212,7 @@ func _advance(seconds: float, alignment: ARBridgeAlignment) -> void:
 	angular_velocity = picture_spin
 	position = picture_position
 	rotation = picture_rotation
+	geometry = picture_geometry
 	if tracked:
 		position += velocity * seconds
 		var speed := picture_spin.length()
@@ -187,6 +223,8 @@ func _advance(seconds: float, alignment: ARBridgeAlignment) -> void:
 		rotation = alignment.apply_to_rotation(rotation)
 		velocity = alignment.apply_to_vector(velocity)
 		angular_velocity = alignment.apply_to_spin(angular_velocity)
+		if geometry and alignment.unmirror:
+			geometry = geometry.mirrored()
 
 
 # Raises the signals, once every object of the state has been read.
@@ -194,16 +232,14 @@ func _announce(run: int) -> void:
 	if tracked and not _announced:
 		_announced = true
 		found.emit()
-	var counters := _record.slice(_COUNTERS_AT)
+	var counters := _record.slice(_COUNTERS_AT, _COUNTERS_AT + BUTTONS.size())
 	if counters != _counters or run != _run:
 		var before := _counters
 		var continues := run == _run
 		_counters = counters
 		_run = run
 		for i in before.size():
-			continues = continues and counters[i] >= before[i]
-		for i in before.size():
-			if not continues:
+			if not continues or counters[i] < before[i]:
 				_hold(i, false)
 				continue
 			var last := int(counters[i])
@@ -220,6 +256,7 @@ func _lose() -> void:
 	stick = Vector2.ZERO
 	depth = 0.0
 	twist = 0.0
+	tilt = Vector2.ZERO
 	picture_velocity = Vector3.ZERO
 	picture_spin = Vector3.ZERO
 	if _held:

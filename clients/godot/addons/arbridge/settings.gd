@@ -9,6 +9,7 @@ const _ALL := {
 	"input/lead": [0.0, PROPERTY_HINT_RANGE, "0,0.1,0.001,suffix:s"],
 	"input/joypads": [true, PROPERTY_HINT_NONE, ""],
 	"input/first_joypad": [0, PROPERTY_HINT_RANGE, "0,15"],
+	"input/right_stick": [0, PROPERTY_HINT_ENUM, "Twist and depth,Tilt"],
 	"input/xr_trackers": [true, PROPERTY_HINT_NONE, ""],
 	"picture/cover_viewport": [true, PROPERTY_HINT_NONE, ""],
 	"server/folder": ["", PROPERTY_HINT_PLACEHOLDER_TEXT, "arbridge-server"],
@@ -23,9 +24,14 @@ static func value(name: String) -> Variant:
 	return _default(name)
 
 
-## The environment [param variable] if it is set, or else the setting.
-static func overridable(name: String, variable: String) -> String:
-	return OS.get_environment(variable) if OS.get_environment(variable) else value(name)
+## Of the server; empty for the default.
+static func endpoint() -> String:
+	return _overridable("link/endpoint", "ARBRIDGE_ENDPOINT")
+
+
+## Empty for a server on this machine.
+static func pairing_code() -> String:
+	return _overridable("link/pairing_code", "ARBRIDGE_PAIRING_CODE")
 
 
 ## Lists the settings in the editor. Godot saves only those that differ from their default.
@@ -40,6 +46,10 @@ static func register() -> void:
 		ProjectSettings.add_property_info(
 			{"name": path, "type": typeof(default), "hint": _ALL[name][1], "hint_string": _ALL[name][2]}
 		)
+
+
+static func _overridable(name: String, variable: String) -> String:
+	return OS.get_environment(variable) if OS.get_environment(variable) else value(name)
 
 
 static func _default(name: String) -> Variant:

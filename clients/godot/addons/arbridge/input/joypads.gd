@@ -1,6 +1,8 @@
 extends RefCounted
 ## Makes each object in sight a joypad, so that a game's input map works as it is.
 
+enum RightStick { TWIST_AND_DEPTH, TILT }
+
 const BUTTONS := {
 	&"push": JOY_BUTTON_A,
 	&"shake": JOY_BUTTON_B,
@@ -15,10 +17,12 @@ var _first_device: int
 # Object in sight: its four axes as last sent. An axis at rest sends nothing, and so does not
 # fight a real joypad of the same number.
 var _axes := {}
-var _sent := false
+var _right_stick: RightStick
+var _unsent: Array[InputEvent] = []
 
 
-func _init(first_device: int) -> void:
+func _init(first_device: int, right_stick: RightStick) -> void:
+	_right_stick = right_stick
 	_first_device = first_device
 
 
@@ -35,7 +39,6 @@ func plug(object: ARBridgeObject) -> void:
 func unplug(object: ARBridgeObject) -> void:
 	_move(object, Vector4.ZERO)
 	_axes.erase(object)
-	_flush()
 
 
 func press(object: ARBridgeObject, button: StringName, down: bool) -> void:
@@ -45,15 +48,24 @@ func press(object: ARBridgeObject, button: StringName, down: bool) -> void:
 	event.device = object.joypad
 	event.button_index = BUTTONS[button]
 	event.pressed = down
-	Input.parse_input_event(event)
-	_sent = true
+	_unsent.append(event)
 
 
-## Sends the axes that have changed. On a joypad, up and forward are negative.
+## Notes the axes that have changed. On a joypad, up and forward are negative.
 func update() -> void:
 	for object: ARBridgeObject in _axes:
-		_move(object, Vector4(object.stick.x, -object.stick.y, -object.twist, -object.depth))
-	_flush()
+		var right := object.tilt if _right_stick == RightStick.TILT else Vector2(-object.twist, object.depth)
+		_move(object, Vector4(object.stick.x, -object.stick.y, right.x, -right.y))
+
+
+func send() -> void:
+	if _unsent:
+		var events := _unsent
+		_unsent = []
+		for event in events:
+			Input.parse_input_event(event)
+		# Otherwise they would show a frame late.
+		Input.flush_buffered_events()
 
 
 func _move(object: ARBridgeObject, axes: Vector4) -> void:
@@ -61,18 +73,10 @@ func _move(object: ARBridgeObject, axes: Vector4) -> void:
 	if axes == before:
 		return
 	_axes[object] = axes
-	_sent = true
 	for axis in 4:
 		if axes[axis] != before[axis]:
 			var event := InputEventJoypadMotion.new()
 			event.device = object.joypad
 			event.axis = axis as JoyAxis
 			event.axis_value = axes[axis]
-			Input.parse_input_event(event)
-
-
-# Otherwise the events would show a frame late.
-func _flush() -> void:
-	if _sent:
-		_sent = false
-		Input.flush_buffered_events()
+			_unsent.append(event)

@@ -12,9 +12,10 @@ var _first: XrTracker
 var _trackers := {}
 
 
-func _init() -> void:
+## Until then nothing is raised, as suits the editor.
+func open() -> void:
 	if Settings.value("input/joypads"):
-		_joypads = Joypads.new(Settings.value("input/first_joypad"))
+		_joypads = Joypads.new(Settings.value("input/first_joypad"), Settings.value("input/right_stick"))
 	if Settings.value("input/xr_trackers"):
 		_first = XrTracker.new("arbridge")
 
@@ -31,6 +32,7 @@ func remove(object: ARBridgeObject) -> void:
 
 
 func close() -> void:
+	send()
 	if _first:
 		_first.remove()
 
@@ -63,3 +65,9 @@ func move_trackers(first: ARBridgeObject, fresh: bool) -> void:
 func move_joypads() -> void:
 	if _joypads:
 		_joypads.update()
+
+
+## Hands the joypads' events to the engine. Never call it in a physics frame: a menu would ignore them.
+func send() -> void:
+	if _joypads:
+		_joypads.send()

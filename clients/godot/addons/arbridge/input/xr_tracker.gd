@@ -27,8 +27,9 @@ func follow(object: ARBridgeObject, fresh: bool) -> void:
 		_object = object
 		fresh = true
 		if not object:
-			_tracker.invalidate_pose(&"default")
-			_set_axes(Vector2.ZERO, 0.0, 0.0)
+			for pose_name: StringName in [&"default", &"aim", &"grip"]:
+				_tracker.invalidate_pose(pose_name)
+			_set_axes(Vector2.ZERO, Vector2.ZERO, 0.0, 0.0)
 	if not object:
 		return
 	var confidence := XRPose.XR_TRACKING_CONFIDENCE_HIGH
@@ -36,8 +37,12 @@ func follow(object: ARBridgeObject, fresh: bool) -> void:
 		confidence = XRPose.XR_TRACKING_CONFIDENCE_LOW
 	var pose := Transform3D(Basis(object.rotation), object.position)
 	_tracker.set_pose(&"default", pose, object.velocity, object.angular_velocity, confidence)
+	var shape := object.geometry
+	if shape:
+		_set_part(&"aim", pose * Transform3D(shape.aim_basis, shape.tip), confidence)
+		_set_part(&"grip", pose * Transform3D(shape.aim_basis, shape.grip), confidence)
 	if fresh:
-		_set_axes(object.stick, object.depth, object.twist)
+		_set_axes(object.stick, object.tilt, object.depth, object.twist)
 
 
 ## A button that was never pressed is never set, since Godot would report that as a release.
@@ -54,7 +59,13 @@ func press(button: StringName, down: bool) -> void:
 		_tracker.set_input(&"trigger_click", down)
 
 
-func _set_axes(stick: Vector2, depth: float, twist: float) -> void:
+func _set_part(pose_name: StringName, pose: Transform3D, confidence: XRPose.TrackingConfidence) -> void:
+	var spin := _object.angular_velocity
+	_tracker.set_pose(pose_name, pose, _object.velocity + spin.cross(pose.origin - _object.position), spin, confidence)
+
+
+func _set_axes(stick: Vector2, tilt: Vector2, depth: float, twist: float) -> void:
 	_tracker.set_input(&"primary", stick)
+	_tracker.set_input(&"secondary", tilt)
 	_tracker.set_input(&"depth", depth)
 	_tracker.set_input(&"twist", twist)

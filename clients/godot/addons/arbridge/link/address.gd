@@ -38,7 +38,7 @@ func user() -> String:
 	return "paired" if pairing_code else "local"
 
 
-## The pairing code, or this run's token. Empty if there is no token, and so no server.
+## The pairing code, or this run's token. Empty if there is no token.
 func password() -> PackedByteArray:
 	if pairing_code:
 		return pairing_code.to_utf8_buffer()

@@ -13,7 +13,7 @@ const Socket := preload("socket.gd")
 const State := preload("state.gd")
 const Stencil := preload("stencil.gd")
 
-const PROTOCOL: Array[int] = [1, 0]
+const PROTOCOL: Array[int] = [1, 1]
 const MAX_COMMAND_BYTES := 64 * 1024
 const NO_SERVER := "No server. Run `arbridge serve --camera 0`, or `arbridge serve --demo`."
 
@@ -40,7 +40,7 @@ var _state_prefix := _codec.encode({"type": "state"}).slice(1)
 # The last state of this connection, if any, and the stencil cut from its message.
 var _state: State
 var _stencil := Stencil.new()
-var _hello := {"type": "hello", "protocol": PROTOCOL}
+var _hello := {"type": "hello", "protocol": PROTOCOL, "geometry": true}
 var _hello_due := true
 var _run := 0
 var _newest := 0

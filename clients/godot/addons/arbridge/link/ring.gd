@@ -39,7 +39,9 @@ func _stamp(slot: int) -> int:
 	return _file.get_64()
 
 
-# Without the flush, the C library would serve bytes that it buffered at an earlier read.
+# Otherwise the C library would serve bytes that it buffered at an earlier read. Flushing drops them
+# in glibc, and seeking to the end does in Microsoft's UCRT.
 func _seek(position: int) -> void:
 	_file.flush()
+	_file.seek_end()
 	_file.seek(position)

@@ -9,6 +9,7 @@ const Zmtp := preload("zmtp.gd")
 const _CONNECT_TIMEOUT := 0.5
 const _HANDSHAKE_TIMEOUT := 3.0
 const _USUAL_BYTES := 2048
+const _NO_TOKEN := "it runs, but there is no token at %s. Give the game and the server the same ARBRIDGE_HOME"
 const _MAX_UNSENT_BYTES := 4 * 1024 * 1024
 
 ## Whether the handshake is over.
@@ -20,7 +21,8 @@ var problem := ""
 ## Whether it ended because the login was refused.
 var refused := false
 
-var _port: int
+var _address: Address
+var _has_password: bool
 var _lookup := IP.RESOLVER_INVALID_ID
 var _tcp := StreamPeerTCP.new()
 var _reached := false
@@ -30,11 +32,10 @@ var _deadline := INF
 
 func _init(address: Address) -> void:
 	var password := address.password()
-	_port = address.port
+	_address = address
+	_has_password = not password.is_empty()
 	_zmtp = Zmtp.new(address.user(), password)
-	if password.is_empty():
-		closed = true
-	elif address.host.is_valid_ip_address():
+	if address.host.is_valid_ip_address():
 		_connect(address.host)
 	else:
 		_lookup = IP.resolve_hostname_queue_item(address.host, IP.TYPE_IPV4)
@@ -103,7 +104,10 @@ func _poll_connecting() -> void:
 	if closed or _lookup != IP.RESOLVER_INVALID_ID:
 		return
 	_tcp.poll()
-	if _tcp.get_status() == StreamPeerTCP.STATUS_CONNECTED:
+	if _tcp.get_status() == StreamPeerTCP.STATUS_CONNECTED and not _has_password:
+		# A server that has only just started has written its token by now.
+		close("" if _address.password() else _NO_TOKEN % _address.token_path())
+	elif _tcp.get_status() == StreamPeerTCP.STATUS_CONNECTED:
 		_reached = true
 		_tcp.set_no_delay(true)
 		_deadline = Clock.now() + _HANDSHAKE_TIMEOUT
@@ -130,5 +134,5 @@ func _end_lookup() -> void:
 
 func _connect(ip: String) -> void:
 	_deadline = Clock.now() + _CONNECT_TIMEOUT
-	if _tcp.connect_to_host(ip, _port) != OK:
+	if _tcp.connect_to_host(ip, _address.port) != OK:
 		close()

@@ -4,9 +4,13 @@ extends RefCounted
 const MAX_OBJECTS := 32
 const MAX_PICTURE_SIDE := 8192
 ## Floats in a record. A later minor version may add more.
-const RECORD_LENGTH := 34
+const RECORD_LENGTH := 38
+## Those that protocol 1.0 has.
+const LEAST_RECORD_LENGTH := 34
 ## The keys that [method refresh] reads. The others seldom change.
-const CHANGING: PackedStringArray = ["sequence", "time", "sent", "records", "outlines", "masks", "video", "teaching"]
+const CHANGING: PackedStringArray = [
+	"sequence", "time", "sent", "records", "outlines", "masks", "video", "teaching", "review"
+]
 
 const _NO_HEAD := "a state lacks its run, sequence, time or lens"
 const _BAD_OBJECTS := "a state's objects are malformed"
@@ -17,14 +21,15 @@ var run: int
 var sequence: int
 var time: float
 var sent: float
-## Width, height, fx, fy, cx and cy.
+## Width, height, fx, fy, cx and cy, then eight coefficients if it has distortion.
 var lens: Array
 var mirrored: bool
 var frozen: bool
 var source: String
-## Empty, or [code]centre[/code], [code]radius[/code], [code]countdown[/code], [code]progress[/code]
-## and [code]advice[/code].
+## As [member ARBridgeClient.teaching].
 var teaching := {}
+## As [member ARBridgeClient.review].
+var review := {}
 var names: Array
 var records: Array[PackedFloat32Array] = []
 ## Empty, or a PackedByteArray for each name.
@@ -32,6 +37,8 @@ var outlines: Array
 ## Empty, or a PackedByteArray for each name.
 var masks: Array
 var masks_packed: bool
+## Empty, or a PackedByteArray for each name.
+var geometries: Array
 var video := {}
 
 
@@ -40,7 +47,10 @@ func _init(message: Dictionary) -> void:
 		error = _NO_HEAD
 	elif not _read_names(message.get("names")):
 		error = _BAD_OBJECTS
+	elif message.has("geometries") and not _are_blocks(message.geometries):
+		error = _BAD_OBJECTS
 	else:
+		geometries = message.get("geometries", [])
 		refresh(message)
 
 
@@ -53,6 +63,8 @@ func refresh(message: Dictionary) -> void:
 		error = _BAD_OBJECTS
 	elif message.has("teaching") and not _read_teaching(message.teaching):
 		error = "a state's teaching is malformed"
+	elif message.has("review") and not _read_review(message.review):
+		error = "a state's review is malformed"
 
 
 static func is_number(value: Variant) -> bool:
@@ -73,7 +85,11 @@ func _read_head(message: Dictionary) -> bool:
 	if not is_number(message.get("run")) or not are_numbers(message.get("lens"), 6):
 		return false
 	run = message.run
-	lens = message.lens
+	lens = message.lens.slice(0, 6)
+	if message.has("distortion"):
+		if not are_numbers(message.distortion, 8):
+			return false
+		lens += message.distortion.slice(0, 8)
 	mirrored = is_same(message.get("mirrored"), true)
 	frozen = is_same(message.get("frozen"), true)
 	source = str(message.get("source", "ok"))
@@ -109,12 +125,14 @@ func _read_objects(message: Dictionary) -> bool:
 	if count == 0:
 		return true
 	var bytes: PackedByteArray = message.records
-	if bytes.size() % (4 * count) or bytes.size() < 4 * RECORD_LENGTH * count:
+	if bytes.size() % (4 * count) or bytes.size() < 4 * LEAST_RECORD_LENGTH * count:
 		return false
 	@warning_ignore("integer_division")
 	var stride := bytes.size() / count
 	for i in count:
-		var record := bytes.slice(i * stride, i * stride + 4 * RECORD_LENGTH).to_float32_array()
+		var record := bytes.slice(i * stride, i * stride + mini(stride, 4 * RECORD_LENGTH)).to_float32_array()
+		if record.size() < RECORD_LENGTH:
+			record = record.slice(0, LEAST_RECORD_LENGTH) + PackedFloat32Array([record[21], 0, 0, 0])
 		var total := 0.0
 		for value in record:
 			total += value * value
@@ -143,15 +161,28 @@ func _are_blocks(blocks: Variant) -> bool:
 
 
 func _read_teaching(map: Variant) -> bool:
-	if not (map is Dictionary and are_numbers(map.get("ring"), 3)):
+	teaching = _countdown(map)
+	if not (teaching and are_numbers(map.get("ring"), 3)):
 		return false
-	if not are_numbers([map.get("countdown"), map.get("progress")], 2):
+	teaching.centre = Vector2(map.ring[0], map.ring[1])
+	teaching.radius = float(map.ring[2])
+	teaching.waiting = is_same(map.get("waiting"), true)
+	return true
+
+
+func _read_review(map: Variant) -> bool:
+	review = _countdown(map)
+	if not (review and map.get("name") is String):
 		return false
-	teaching = {
-		"centre": Vector2(map.ring[0], map.ring[1]),
-		"radius": float(map.ring[2]),
+	review.name = map.name
+	return true
+
+
+static func _countdown(map: Variant) -> Dictionary:
+	if not (map is Dictionary and are_numbers([map.get("countdown"), map.get("progress")], 2)):
+		return {}
+	return {
 		"countdown": float(map.countdown),
 		"progress": clampf(map.progress, 0.0, 1.0),
 		"advice": str(map.get("advice", "")),
 	}
-	return true

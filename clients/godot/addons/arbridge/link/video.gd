@@ -14,6 +14,7 @@ var texture := ImageTexture.new()
 var _ring: Ring
 var _run := 0
 var _size := Vector2i.ZERO
+var _explained := false
 
 
 ## Shows the state's picture, if it has one that is whole.
@@ -51,6 +52,12 @@ static func jpeg_size(jpeg: PackedByteArray) -> Vector2i:
 	return Vector2i.ZERO
 
 
+func _explain_jpeg(cause: String) -> void:
+	if not _explained:
+		_explained = true
+		push_warning("ARBridge: pictures come as JPEG, which costs more, because %s." % cause)
+
+
 func _picture(video: Dictionary, sequence: int) -> Image:
 	if video.get("ring") is String and video.get("slot") is int:
 		if not _ring or _ring.path != video.ring:
@@ -59,7 +66,9 @@ func _picture(video: Dictionary, sequence: int) -> Image:
 			return _ring.read(video.slot, sequence)
 		_ring = null
 		transport = "jpeg"
+		_explain_jpeg("the shared memory at %s cannot be read" % video.ring)
 	elif video.get("jpeg") is PackedByteArray and jpeg_size(video.jpeg) == _size:
+		_explain_jpeg("the server could not make shared memory")
 		var decoded := Image.new()
 		if decoded.load_jpg_from_buffer(video.jpeg) == OK:
 			return decoded

@@ -3,9 +3,11 @@ class_name ARBridgeCamera3D
 extends Camera3D
 ## A camera with the real one's lens, and its picture behind everything else.
 ##
-## Its children's coordinates are those of [member ARBridgeObject.picture_position].
+## Its children's coordinates are those of [member ARBridgeObject.picture_position]. It takes a wide
+## lens's distortion out of the picture, so that virtual things line up with it everywhere.
 
 const Common := preload("common.gd")
+const PictureMaterial := preload("picture_material.gd")
 
 # As a share of the far plane's distance.
 const _BACKDROP_DEPTH := 0.9
@@ -19,7 +21,8 @@ const _BACKDROP_DEPTH := 0.9
 
 var _client: ARBridgeClient
 var _backdrop: MeshInstance3D
-var _material: StandardMaterial3D
+var _material: PictureMaterial
+var _covered := Vector2.INF
 
 
 ## A square that casts no shadow, for [method cover].
@@ -35,8 +38,14 @@ static func make_sheet(material: Material) -> MeshInstance3D:
 
 ## The transform with which a unit square covers [param rect] of the picture, [param depth] metres away.
 static func cover(lens: ARBridgeLens, rect: Rect2, depth: float) -> Transform3D:
-	var extent := rect.size / lens.focal * depth
-	return Transform3D(Basis.from_scale(Vector3(extent.x, extent.y, 1.0)), lens.unproject(rect.get_center(), depth))
+	var bounds := AABB(lens.unproject(rect.position, depth), Vector3.ZERO).expand(lens.unproject(rect.end, depth))
+	if lens.distortion:
+		# The edges are curved, and reach farthest at their ends or where they pass the lens's axis.
+		var nearest := lens.centre.clamp(rect.position, rect.end)
+		for x: float in [rect.position.x, nearest.x, rect.end.x]:
+			for y: float in [rect.position.y, nearest.y, rect.end.y]:
+				bounds = bounds.expand(lens.unproject(Vector2(x, y), depth))
+	return Transform3D(Basis.from_scale(Vector3(bounds.size.x, bounds.size.y, 1.0)), bounds.get_center())
 
 
 func _enter_tree() -> void:
@@ -45,11 +54,7 @@ func _enter_tree() -> void:
 
 func _ready() -> void:
 	if _client:
-		_material = StandardMaterial3D.new()
-		_material.shading_mode = BaseMaterial3D.SHADING_MODE_UNSHADED
-		_material.disable_fog = true
-		_material.texture_filter = BaseMaterial3D.TEXTURE_FILTER_LINEAR
-		_material.texture_repeat = false
+		_material = PictureMaterial.new()
 		_backdrop = make_sheet(_material)
 		add_child(_backdrop, false, INTERNAL_MODE_FRONT)
 
@@ -59,19 +64,21 @@ func _process(_delta: float) -> void:
 		return
 	var lens := _client.lens
 	var zoom := _client.viewport_from_picture(get_viewport()).y.y
-	var height := get_viewport().get_visible_rect().size.y / zoom / lens.focal.y
-	var off_axis := lens.unproject(lens.size / 2, near)
+	var focal := lens.straight_focal(_client.cover_viewport)
+	var height := get_viewport().get_visible_rect().size.y / zoom / focal.y
+	var off_axis := (lens.size / 2 - lens.centre) / focal * near
 	keep_aspect = KEEP_HEIGHT
 	# Some of the engine's effects are right only with a plain perspective.
 	if lens.centre.distance_to(lens.size / 2) <= 0.25:
 		set_perspective(rad_to_deg(2 * atan(height / 2)), near, far)
 	else:
-		set_frustum(height * near, Vector2(off_axis.x, off_axis.y), near, far)
+		set_frustum(height * near, Vector2(off_axis.x, -off_axis.y), near, far)
 	_backdrop.visible = show_picture and _client.camera_texture != null
 	if _backdrop.visible:
-		_backdrop.transform = cover(lens, Rect2(Vector2.ZERO, lens.size), far * _BACKDROP_DEPTH)
-		if _material.albedo_texture != _client.camera_texture:
-			_material.albedo_texture = _client.camera_texture
+		_material.show_picture(_client)
+		if _covered != Vector2(lens.revision, far):
+			_covered = Vector2(lens.revision, far)
+			_backdrop.transform = cover(lens, Rect2(Vector2.ZERO, lens.size), far * _BACKDROP_DEPTH)
 
 
 func _get_configuration_warnings() -> PackedStringArray:

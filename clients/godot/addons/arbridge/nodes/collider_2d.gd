@@ -3,10 +3,14 @@ class_name ARBridgeCollider2D
 extends StaticBody2D
 ## A solid body with an object's outline, which passes the object's speed on to what it hits.
 ##
-## It moves once for each camera frame, so a fast swing can pass a small body. The sample game shows
-## how to sweep the outline instead.
+## It is swept from each camera frame to the next, so a fast swing never passes through a [RigidBody2D].
+
+## It has struck [param body] at [param point], which was moving at [param velocity]. Both are global.
+signal hit(body: RigidBody2D, point: Vector2, velocity: Vector2)
 
 const Common := preload("common.gd")
+const Stroke := preload("../physics/stroke.gd")
+const Sweep := preload("../physics/sweep_2d.gd")
 
 ## Empty for the first tracked object.
 @export var object_name := ""
@@ -14,6 +18,8 @@ const Common := preload("common.gd")
 var _client: ARBridgeClient
 var _shape := CollisionPolygon2D.new()
 var _placed := -1
+var _stroke := Stroke.new()
+var _in_picture := Transform2D.IDENTITY
 
 
 # With a shape from the start, the editor does not warn that there is none.
@@ -34,14 +40,21 @@ func _physics_process(_delta: float) -> void:
 	var object := Common.in_sight(_client, object_name)
 	var polygon := Common.solid(object.outline) if object else PackedVector2Array()
 	_shape.disabled = polygon.is_empty()
+	var seconds := _stroke.advance(object if polygon else null, _client.capture_time)
 	if _shape.disabled:
 		return
 	var from_picture := _client.global_from_picture(self)
-	global_transform = Transform2D(0.0, from_picture * object.box.get_center())
-	_shape.polygon = global_transform.affine_inverse() * from_picture * polygon
+	var start := (from_picture * _in_picture).orthonormalized()
+	_in_picture = Transform2D(-object.angle, object.box.get_center())
+	var end := (from_picture * _in_picture).orthonormalized()
+	_shape.polygon = end.affine_inverse() * from_picture * polygon
+	var hits := Sweep.new(self, start, end, seconds).strike(_shape.polygon) if seconds else []
+	global_transform = end
 	var speed := _client.lens.project_velocity(object.picture_position, object.picture_velocity)
 	constant_linear_velocity = from_picture.basis_xform(speed)
 	constant_angular_velocity = -object.picture_spin.z
+	for each: Array in hits:
+		hit.emit(each[0], each[1], each[2])
 
 
 func _get_configuration_warnings() -> PackedStringArray:

@@ -25,6 +25,12 @@ static func in_sight(client: ARBridgeClient, object_name: String) -> ARBridgeObj
 	return object if object and object.tracked else null
 
 
+## The shape of an object that may be null, as in the picture. Null too if it is soft: its outline is then truer.
+static func rigid_shape(object: ARBridgeObject) -> ARBridgeGeometry:
+	var shape := object.picture_geometry if object else null
+	return shape if shape and shape.kind != ARBridgeGeometry.Kind.SOFT else null
+
+
 static func warnings(node: Node, needs_camera := false) -> PackedStringArray:
 	var found := PackedStringArray()
 	if not ProjectSettings.has_setting("autoload/ARBridge"):
