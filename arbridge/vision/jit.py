@@ -22,3 +22,8 @@ def kernel(function: _Function) -> _Function:
     except RuntimeError:  # nowhere to write a cache
         compiled = numba.njit(**_OPTIONS)(function)
     return compiled
+
+
+def inlined(function: _Function) -> _Function:
+    """A part of a kernel, compiled only within it: that is quicker to compile, and a call costs nothing."""
+    return numba.njit(inline="always", **_OPTIONS)(function)

@@ -4,188 +4,180 @@ from __future__ import annotations
 
 import math
 
-import cv2
 import numpy as np
 
 from arbridge.vision.pose.rigid.bundle import Bundle, Solution, reflected
-from arbridge.vision.pose.rigid.features import find_corners, spread_out, trace_outline
+from arbridge.vision.pose.rigid.camera import cast, rotation_of, to_pixels
+from arbridge.vision.pose.rigid.features import filled, find_corners, spread_out, trace_outline
 from arbridge.vision.pose.rigid.map import CONTOUR, FREE, MAX_KEYFRAMES, OUTLINE_POINTS, TEXTURE, Map
-from arbridge.vision.pose.rigid.matching import Match
+from arbridge.vision.pose.rigid.matching import NO_BLUR, Match
 from arbridge.vision.pose.rigid.parameters import RigidParameters
 from arbridge.vision.pose.rigid.region import match_contour
-from arbridge.vision.pose.rigid.surface import Surface
-from arbridge.vision.pose.rigid.viewport import Viewport, from_pixels, rotation_of, to_pixels, view_direction
+from arbridge.vision.pose.rigid.surface import Surface, unit
+from arbridge.vision.pose.rigid.viewport import Viewport
 
-_FINGER = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (7, 7))
-_NO_BLUR = np.zeros((2, 3))
-LOG = []
-
-
-def filled(mask: np.ndarray) -> np.ndarray:
-    """`mask` without the bites that fingers take out of it."""
-    small = cv2.copyMakeBorder(mask[2::4, 2::4], 4, 4, 4, 4, cv2.BORDER_CONSTANT)
-    closed = cv2.morphologyEx(small, cv2.MORPH_CLOSE, _FINGER)[4:-4, 4:-4]
-    return cv2.compare(cv2.resize(closed, mask.shape[::-1]), (200,), cv2.CMP_GT) | mask
+_REVERSAL_TESTS = 2, 3, 5, 7, 10, 14
+"""The keyframes at which the map is compared with its Necker reversal."""
 
 
 class Mapper:
+    """Changes `known`, which may be empty."""
+
     def __init__(self, known: Map, parameters: RigidParameters) -> None:
-        self._known, self._parameters = known, parameters
-        self._serial = 0
-        self._first_spread = parameters.first_spread
+        self._known, self._p = known, parameters
+        self._serial = int(known.serials.max()) + 1 if known.count else 0
 
     def add_keyframe(self, viewport: Viewport, match: Match, mask: np.ndarray, probability: np.ndarray) -> int:
-        known, p = self._known, self._parameters
-        k = self._free_slot()
+        """Returns its index. `mask` is the object's in `viewport`, and is not empty."""
+        known, p = self._known, self._p
+        k, found = self._free_slot(), match.chosen[match.inliers]
         known.cameras[k], known.serials[k], known.blurs[k] = match.camera, self._serial, match.blur
-        found = match.chosen[match.inliers]
-        known.seen[:, k] = 0
-        known.seen[found, k] = match.measured[match.inliers]
-        known.set_picture(k, viewport, mask)
+        known.observed[found, k], known.seen[found, k] = True, match.measured[match.inliers]
+        known.set_keyframe(k, viewport.colour, mask)
         if self._serial:
             self._adjust(k)
-        silhouette = filled(mask)
-        camera = known.cameras[k]
+        silhouette, camera, found = filled(mask), known.cameras[k], found[known.observed[found, k]]
         surface = Surface(silhouette, camera, p.thickness)
         if self._serial:
-            found = found[known.seen[found, k, 2] + known.seen[found, k, 4] > 0]
             self._refit(surface, camera, found)
         else:
             known.radius = surface.radius
-        pixels, _ = trace_outline(silhouette, OUTLINE_POINTS)
-        known.outlines[k] = np.column_stack((pixels, surface.depths(pixels)))
-        taken = known.seen[found, k, :2].astype(np.float64)
-        corners = find_corners(viewport.pyramid[0], mask & cv2.compare(viewport.grey, (0,), cv2.CMP_GT), taken[known.kinds[found] == TEXTURE], p.gap, p.corner)
-        measured = np.column_stack((corners, np.tile((30.0, 0.0, 30.0), (len(corners), 1))))
+        pixels, outward = trace_outline(silhouette, 2 * OUTLINE_POINTS)
+        known.silhouettes[k, :, :2], known.silhouettes[k, :, 2] = pixels[::2], surface.depths(pixels[::2])
+        taken, textured = known.seen[found, k, :2].astype(np.float64), known.kinds[found] == TEXTURE
+        corners = find_corners(viewport.pyramid[0], mask * (viewport.grey > 0), taken[textured], p.gap, p.corner)
+        measured = np.column_stack((corners, np.full((len(corners), 3), (30.0, 0.0, 30.0))))
         self._add(k, TEXTURE, surface, measured, surface.normals(corners))
         if p.contours:
-            axis = rotation_of(camera)[2]
-            fresh = (known.kinds[found] == CONTOUR) & (abs(known.normals[found] @ axis) < 0.6 * p.contour_facing)
-            self._add_contour(k, viewport, surface, mask, silhouette, probability, taken[fresh])
+            fresh = ~textured & (abs(known.normals[found].dot(camera[6:9])) < 0.6 * p.contour_facing)
+            inside = (pixels - 2.5 * outward).round().astype(np.int64).clip(0, np.array(viewport.size) - 1)
+            shown = mask[inside[:, 1], inside[:, 0]] > 0
+            self._add_contour(k, viewport, surface, pixels[shown], outward[shown], probability, taken[fresh])
         self._serial += 1
         self._centre()
         return k
 
-    def _centre(self) -> None:
-        """Scale the map about the first camera, so that the origin lies half way through the object."""
-        known = self._known
-        axis, first = -view_direction(known.cameras[0]), known.outline(0)
-        total, weight = 0.0, 0.3
-        for k in range(1, known.count):
-            view = view_direction(known.cameras[k])
-            across = axis - view * (axis @ view)
-            now, then = known.outline(k) @ across, first @ across
-            total += (now.max() + now.min() - then.max() - then.min()) / 2
-            weight += across @ across
-        behind = total / weight + (first @ axis).mean() * (1 - 0.3 / weight)
-        known.rescale(known.cameras[0, 11] / (known.cameras[0, 11] + behind))
-
     def _free_slot(self) -> int:
+        """The next, or else that of the keyframe that its neighbours can best stand in for."""
         known = self._known
         if known.count < MAX_KEYFRAMES:
-            known.count += 1
-            return known.count - 1
-        apart = np.array([np.sort(known.angles(camera))[1:3].sum() for camera in known.cameras])
-        k = 1 + int(np.argmin((apart - 2 * known.blurs - 0.01 * known.serials)[1:]))
-        known.seen[:, k] = 0
-        known.remove(~known.observed().any(axis=1))
+            return known.count
+        nearest = np.sort(known.views.dot(known.views.T), axis=1)[:, -3:-1]
+        apart = np.degrees(np.arccos(nearest.clip(-1, 1))).sum(axis=1)
+        k = 1 + int((apart - known.blurs)[1:].argmin())
+        known.observed[:, k] = False
         return k
 
     def _adjust(self, newest: int) -> None:
-        known, p = self._known, self._parameters
-        bundle, solution = Bundle(known, newest, p), Solution.of(known)
-        for _ in range(p.steps):
+        known, p = self._known, self._p
+        testing = p.mirror and self._serial in _REVERSAL_TESTS
+        bundle, solution = Bundle(known, newest, known.count if testing else p.window, p), Solution.of(known)
+        for _ in range(p.steps + 2 * (known.count < 6)):
             cost = bundle.step(solution)
-        if p.mirror and self._serial in (2, 3, 4, 6, 8, 11, 14):
+        errors = bundle.errors.copy()
+        if testing:
             other = reflected(known)
-            for _ in range(2):
-                cost = bundle.step(solution)
-            errors = bundle.errors.copy()
-            for _ in range(p.steps + 3):
+            for _ in range(4):
                 rival = bundle.step(other)
-            LOG.append(f"mirror {cost:.0f} {rival:.0f} {solution.relief.round(2)} {other.relief.round(2)}")
             concave = p.convexity * (min(solution.relief[0], 0) - min(other.relief[0], 0))
             if rival + concave < 0.93 * cost - 3:
                 solution.assign(other)
-                known.outlines[..., 2] *= -1
                 errors = bundle.errors
-            bundle.errors = errors
-        wrong = bundle.errors > 2 * p.inlier
-        known.seen[wrong] = 0
-        views = known.observed().sum(axis=1)
-        young = (views <= 2) & (known.reliability < 0.3)
-        known.remove((known.kinds != FREE) & (young | (views == 0) | (wrong.sum(axis=1) >= views)))
+        wrong = errors > 2 * p.inlier
+        rows, columns = wrong.nonzero()
+        known.observed[bundle.landmarks[rows], columns] = False
+        views = np.count_nonzero(known.observed, axis=1)
+        failing = views <= np.bincount(bundle.landmarks[rows], minlength=len(views))
+        known.remove(np.flatnonzero((known.kinds != FREE) & (failing | (views <= 2) & (known.reliability < 0.3))))
+        if known.observed[known.observed[:, newest], 0].any():
+            self._weigh_first_priors()
+
+    def _weigh_first_priors(self) -> None:
+        """Trust the first view's relief as far as its landmarks bear it out: on a flat print, all the way."""
+        known = self._known
         first = np.flatnonzero((known.kinds != FREE) & (known.hosts == 0))
-        if len(first):
-            priors, points = known.priors[first], known.points[first]
-            priors[:, 6:] = self._relief_terms(points)
-            misses = (priors[:, :3] * points).sum(axis=1) - priors[:, 3] - priors[:, 5:] @ known.relief
-            unsure = np.einsum("ni,nij,nj->n", priors[:, :3], known.covariances[first], priors[:, :3])
-            texture = known.kinds[first] == TEXTURE
-            if texture.sum() > 8:
-                spread = math.sqrt(np.median(2.2 * misses[texture] ** 2 + unsure[texture])) / known.radius
-                self._first_spread = min(max(spread, 0.01), p.first_spread)
-                priors[texture, 4] = (self._first_spread * known.radius) ** -2
-            known.priors[first] = priors
-        LOG.append(f"ba cost {cost:.0f} obs {known.observed()[bundle.landmarks].sum()} relief {known.relief.round(2)} spread {self._first_spread:.2f}")
+        priors, points, textured = known.priors[first], known.points[first], known.kinds[first] == TEXTURE
+        priors[:, 6:], axis = self._relief_terms(points), known.cameras[0, 6:9]
+        misses = points.dot(axis) - priors[:, 3] - priors[:, 5:].dot(known.relief)
+        variances = np.sort((2.2 * misses**2 + known.covariances[first].dot(axis).dot(axis))[textured])
+        if len(variances) > 8:
+            spread = math.sqrt(variances[len(variances) // 2]) / known.radius
+            priors[textured, 4] = (min(max(spread, 0.01), self._p.first_spread) * known.radius) ** -2
+        known.priors[first] = priors
 
     def _relief_terms(self, points: np.ndarray) -> np.ndarray:
-        x, y = (points @ rotation_of(self._known.cameras[0])[:2].T).T
-        return np.column_stack((x, y, x * x, x * y, y * y))
+        x, y = rotation_of(self._known.cameras[0])[:2].dot(points.T)
+        return np.array((x, y, x * x, x * y, y * y)).T
+
+    def _centre(self) -> None:
+        """Scale the map about the first camera, so that the origin lies half way through the object."""
+        known = self._known
+        known.refresh()
+        axis = -known.views[0]
+        across = (axis - known.views * known.views.dot(axis)[:, None])[:, :, None]
+        now, then = known.outlines @ across, known.outlines[0] @ across
+        moved = (now.max(axis=1) + now.min(axis=1) - then.max(axis=1) - then.min(axis=1)).sum() / 2
+        weight = (across * across).sum()
+        behind = (moved + weight * known.outlines[0].dot(axis).mean()) / (weight + 0.3)
+        known.rescale(min(max(known.cameras[0, 11] / (known.cameras[0, 11] + behind), 0.95), 1.05))
+        known.refresh()
 
     def _refit(self, surface: Surface, camera: np.ndarray, found: np.ndarray) -> None:
         """Bend `surface` to the landmarks in view, and take their normals and priors from it."""
-        known, axis = self._known, rotation_of(camera)[2]
-        pixels = to_pixels(camera, known.points[found])
-        surface.fit(pixels, known.points[found] @ axis, known.covariances[found] @ axis @ axis)
-        texture = known.kinds[found] == TEXTURE
-        normals = surface.normals(pixels[texture])
-        blended = known.normals[found[texture]] + normals[:, 2:] ** 2 * 0.7 * (normals @ rotation_of(camera))
-        known.normals[found[texture]] = blended / np.linalg.norm(blended, axis=1, keepdims=True)
+        known, axis, points = self._known, camera[6:9], self._known.points[found]
+        pixels = to_pixels(camera, points)
+        surface.fit(pixels, points.dot(axis), known.covariances[found].dot(axis).dot(axis))
+        textured = known.kinds[found] == TEXTURE
+        normals, texture = surface.normals(pixels[textured]), found[textured]
+        known.normals[texture] = unit(
+            known.normals[texture] + 0.7 * normals[:, 2:] ** 2 * normals.dot(rotation_of(camera))
+        )
         later = known.hosts[found] > 0
-        priors = known.priors[found[later]]
-        on_surface = from_pixels(camera, pixels[later], surface.depths(pixels[later]))
-        priors[:, 3] = (priors[:, :3] * on_surface).sum(axis=1)
-        known.priors[found[later]] = priors
+        on_surface = cast(camera, pixels[later], surface.depths(pixels[later]))
+        known.priors[found[later], 3] = (known.priors[found[later], :3] * on_surface).sum(axis=1)
 
     def _add_contour(
-        self, k: int, viewport: Viewport, surface: Surface, mask: np.ndarray, silhouette: np.ndarray, probability: np.ndarray, taken: np.ndarray
+        self,
+        k: int,
+        viewport: Viewport,
+        surface: Surface,
+        pixels: np.ndarray,
+        outward: np.ndarray,
+        probability: np.ndarray,
+        taken: np.ndarray,
     ) -> None:
-        camera, p = self._known.cameras[k], self._parameters
-        pixels, outward = trace_outline(silhouette, 2 * OUTLINE_POINTS)
-        inside = (pixels - 2.5 * outward).round().astype(np.int64).clip(0, np.array(viewport.size) - 1)
-        keep = mask[inside[:, 1], inside[:, 0]] > 0
-        pixels, outward = pixels[keep], outward[keep]
-        normals = np.column_stack((outward, -((pixels - camera[13:]) * outward).sum(axis=1) / camera[12]))
-        normals /= np.linalg.norm(normals, axis=1, keepdims=True) + 1e-9
+        """Landmarks where a clear edge lies close to the mask's own."""
+        camera = self._known.cameras[k]
+        normals = unit(np.column_stack((outward, ((camera[13:] - pixels) * outward).sum(axis=1) / camera[12])))
         measured, contrasts = np.zeros((len(pixels), 5)), np.zeros(len(pixels))
         match_contour(
-            *(viewport.colour, probability, viewport.grey, 1.0, camera, _NO_BLUR),
-            *(from_pixels(camera, pixels, np.zeros(len(pixels))), normals @ rotation_of(camera)),
-            *(np.arange(len(pixels)), 0.0, measured, contrasts),
+            *(viewport.colour, probability, viewport.grey, 1.0, camera, NO_BLUR, cast(camera, pixels, 0.0)),
+            *(normals.dot(rotation_of(camera)), np.arange(len(pixels)), 0.0, measured, contrasts),
         )
-        clear = (measured[:, 2] + measured[:, 4] > 1.5) & (np.linalg.norm(measured[:, :2] - pixels, axis=1) < 3)
+        clear = (measured[:, 2] + measured[:, 4] > 1.5) & (((measured[:, :2] - pixels) ** 2).sum(axis=1) < 9)
         measured, normals = measured[clear], normals[clear]
-        keep = spread_out(measured[:, :2].copy(), taken, p.gap)
+        keep = spread_out(measured[:, :2].copy(), taken, self._p.gap)
         self._add(k, CONTOUR, surface, measured[keep] + (0, 0, 2, 0, 2), normals[keep])
 
     def _add(self, k: int, kind: int, surface: Surface, measured: np.ndarray, normals: np.ndarray) -> None:
-        known, p, camera = self._known, self._parameters, self._known.cameras[k]
+        known, p, camera = self._known, self._p, self._known.cameras[k]
         free = np.flatnonzero(known.kinds == FREE)
         if len(free) < len(measured):
-            worth = known.reliability + 0.1 * known.observed().sum(axis=1) + 10 * (known.seen[:, k, 2:].any(axis=1) | (known.hosts == 0))
-            free = np.argsort(np.where(known.kinds == FREE, -1, worth))
+            kept = known.observed[:, k] | (known.hosts == 0)
+            worth = known.reliability + 0.1 * np.count_nonzero(known.observed, axis=1) + 10 * kept
+            free = np.where(known.kinds == FREE, -1, worth).argsort()
         new, pixels = free[: len(measured)], measured[:, :2]
         known.remove(new)
-        axis, points = rotation_of(camera)[2], from_pixels(camera, pixels, surface.depths(pixels))
-        spread = known.radius * (p.contour_spread if kind == CONTOUR else p.later_spread if self._serial else p.first_spread)
-        known.kinds[new], known.points[new], known.normals[new] = kind, points, normals @ rotation_of(camera)
-        known.seen[new, k], known.hosts[new], known.reliability[new] = measured, self._serial, 0.7
-        known.covariances[new] = np.outer(axis, axis) * spread**2
+        axis, points = camera[6:9], cast(camera, pixels, surface.depths(pixels))
+        spread = p.contour_spread if kind == CONTOUR else p.later_spread if self._serial else p.first_spread
+        known.kinds[new], known.points[new], known.normals[new] = kind, points, normals.dot(rotation_of(camera))
+        known.observed[new, k], known.seen[new, k] = True, measured
+        known.hosts[new], known.reliability[new] = self._serial, 0.7
+        known.covariances[new] = axis[:, None] * axis * (spread * known.radius) ** 2
         priors = np.zeros((len(new), 11))
-        priors[:, :3], priors[:, 4] = axis, spread**-2
+        priors[:, :3], priors[:, 4] = axis, (spread * known.radius) ** -2
         if self._serial:
-            priors[:, 3] = points @ axis
+            priors[:, 3] = points.dot(axis)
         else:
             priors[:, 5], priors[:, 6:] = surface.inflation(pixels), self._relief_terms(points)
         known.priors[new] = priors

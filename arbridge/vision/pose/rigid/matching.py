@@ -2,51 +2,79 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import math
+from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from arbridge.vision.pose.rigid.map import Map
 from arbridge.vision.pose.rigid.optimizer import refine_pose
 from arbridge.vision.pose.rigid.parameters import RigidParameters
 from arbridge.vision.pose.rigid.region import match_contour
+from arbridge.vision.pose.rigid.selection import select
 from arbridge.vision.pose.rigid.texture import match_patches
 from arbridge.vision.pose.rigid.viewport import Viewport
 
+NO_BLUR = np.zeros((2, 3))
+_ABOVE = np.triu(np.ones((6, 6)), 1)
 
-@dataclass(frozen=True)
-class Match:
+
+class Tally(NamedTuple):
+    """Of the landmarks of one kind that were in the frame, how many were found."""
+
+    found: int
+    sought: int
+
+
+class Match(NamedTuple):
     """A pose, and what bears it out.
 
     Attributes
     ----------
-    chosen
-        The landmarks that were sought: first `textured` of the texture, then those of the outline.
-    sought
-        Which of them lay in the frame.
+    information
+        Of the camera's step, given the map.
+    chosen, measured
+        The landmarks that were in the frame, and their measurements.
+    residual
+        How far the inliers lie from where the map puts them: the root mean square, in pixels.
     blur
         The length of the motion blur, in pixels.
     """
 
     camera: np.ndarray
-    information: np.ndarray
-    chosen: np.ndarray
-    textured: int
-    measured: np.ndarray
-    errors: np.ndarray
-    sought: np.ndarray
-    inliers: np.ndarray
+    information: np.ndarray = np.eye(6) * 1e9
+    chosen: np.ndarray = np.zeros(0, np.int64)
+    measured: np.ndarray = np.zeros((0, 5))
+    inliers: np.ndarray = np.zeros(0, bool)
+    texture: Tally = Tally(0, 0)
+    contour: Tally = Tally(0, 0)
+    residual: float = 0.0
     blur: float = 0.0
 
-    @classmethod
-    def taught(cls, camera: np.ndarray) -> Match:
-        nothing = np.zeros(0, bool)
-        return cls(camera, np.eye(6) * 1e6, np.zeros(0, np.int64), 0, np.zeros((0, 5)), np.zeros(0), nothing, nothing)
+    @property
+    def variances(self) -> list[float]:
+        """Of the camera's step."""
+        return cv2.invert(self.information, flags=cv2.DECOMP_CHOLESKY)[1].diagonal().tolist()
 
-    def counts(self) -> tuple[int, int, int, int]:
-        """Found and sought of the texture, then of the outline."""
-        n, count = self.textured, np.count_nonzero
-        return count(self.inliers[:n]), count(self.sought[:n]), count(self.inliers[n:]), count(self.sought[n:])
+    @property
+    def holds(self) -> bool:
+        """Whether this is still the object, given that it was there a frame ago."""
+        (patches, sought), (lines, tried) = self.texture, self.contour
+        return (patches >= 8 and patches > 0.25 * sought) or (
+            lines >= 10 and (self.share > 0.35 or lines > 0.6 * tried)
+        )
+
+    @property
+    def is_firm(self) -> bool:
+        """Whether this is the object, wherever it was before."""
+        (patches, sought), (lines, _) = self.texture, self.contour
+        return (patches >= 12 and patches > 0.5 * sought) or (patches + lines >= 20 and self.share > 0.7)
+
+    @property
+    def share(self) -> float:
+        """Of all that was sought, how much was found."""
+        return (self.texture.found + self.contour.found) / max(len(self.chosen), 1)
 
 
 def match(
@@ -55,23 +83,45 @@ def match(
     probability: np.ndarray,
     start: np.ndarray,
     prior: np.ndarray,
-    blur: np.ndarray,
     levels: tuple[int, ...],
-    parameters: RigidParameters,
+    p: RigidParameters,
+    *,
+    blur: np.ndarray = NO_BLUR,
+    newest: int | None = None,
 ) -> Match:
-    """Refine the camera `start`, of whose step `prior` is the diagonal information, at each of the pyramid's `levels`."""
-    camera, moved = start.copy(), np.zeros(6)
-    chosen, references, n = known.choose(camera, parameters)
-    measured, errors, scores = np.zeros((len(chosen), 5)), np.zeros(len(chosen)), np.zeros(len(chosen))
+    """Refine the camera `start`, of whose step `prior` is the diagonal information, at each of the `levels`."""
+    live, moved = start[None].copy(), np.zeros(6)
+    texture, references, contour = select(known, start, p, newest)
+    chosen, n = np.concatenate((texture, contour)), len(texture)
+    measured, errors, scores = np.zeros((len(chosen), 5)), np.zeros((len(chosen), 2)), np.zeros(len(chosen))
     for level in levels:
         match_patches(
-            *(viewport.pyramid[level], level, camera, blur, known.points, known.normals, chosen[:n], references),
-            *(known.pictures[level], known.cameras, known.seen, parameters.correlation, measured, scores),
+            *(viewport.pyramid[level], level, live, blur, known.points, known.normals, texture[: p.patches >> level]),
+            *(references, known.pictures[level], known.cameras, known.seen, p.correlation, measured, scores),
         )
         match_contour(
-            *(viewport.colour, probability, viewport.grey, 2.0**level, camera, blur, known.points, known.normals),
-            *(chosen[n:], parameters.curvature * known.radius, measured[n:], scores[n:]),
+            *(viewport.colour, probability, viewport.grey, 2.0**level, live[0], blur, known.points, known.normals),
+            *(contour, p.curvature * known.radius, measured[n:], scores[n:]),
         )
-        information = refine_pose(camera, known.points, known.covariances, chosen, measured, prior, moved, 27.0 if level else 9.0, 4, errors)
-    length = float(np.hypot(*(blur[:, :2] @ camera[13:] + blur[:, 2])))
-    return Match(camera, information, chosen, n, measured, errors, scores > -1, errors < parameters.inlier, length)
+        information = refine_pose(
+            live, known.points, known.covariances, chosen, measured, prior, moved, 16.0 * 2**level, 3, errors
+        )
+    sought, inliers = scores > -1, errors[:, 0] < p.inlier
+    tallies = [
+        Tally(int(np.count_nonzero(inliers[part])), int(np.count_nonzero(sought[part])))
+        for part in (np.s_[:n], np.s_[n:])
+    ]
+    residual = math.sqrt(errors[:, 1].dot(inliers) / max(tallies[0].found + tallies[1].found, 1))
+    length = math.hypot(*blur.dot((start[13], start[14], 1.0)).tolist())
+    information += information.T * _ABOVE
+    return Match(
+        live[0],
+        information,
+        chosen[sought],
+        measured[sought],
+        inliers[sought],
+        tallies[0],
+        tallies[1],
+        residual,
+        length,
+    )

@@ -1,49 +1,46 @@
 """The least-squares kernels: one frame's pose, and bundle adjustment. Both minimise a robust reprojection error.
 
-A camera is a row of 15 numbers: the rotation from the object's frame (row by row), the translation, the focal length
-and the principal point. A measurement is a row of 5: where a landmark was seen (u, v), and the information matrix of
-that (uu, uv, vv) in 1/px². The information has rank one on an edge, and is zero where nothing was seen.
+A measurement is a row of 5: where a landmark was seen (u, v), and the information matrix of that (uu, uv, vv) in 1/px².
+The information has rank one on an edge, and is zero where nothing was seen. A camera's step is a rotation vector about
+the object's origin and then a shift, both in the camera's axes.
 """
 
 import math
 
 import numpy as np
 
-from arbridge.vision.jit import kernel
+from arbridge.vision.jit import inlined, kernel
 
 CAUCHY = 6.0
 """The squared error, in variances, at which a measurement counts half."""
+_POINT_DAMPING = 4.0
+_ONE = np.uint64(1)
+"""Unsigned indices spare numba its check for negative ones."""
 
 
 @kernel
-def solve_in_place(matrix: np.ndarray, sides: np.ndarray) -> None:
-    """Solve a positive definite system, of which only the lower triangle is read, for each row of `sides` (Cholesky)."""
-    size = len(matrix)
+def solve_in_place(matrix: np.ndarray, side: np.ndarray) -> None:
+    """Solve a positive definite system, of which only the lower triangle is read, by Cholesky's method."""
+    size = np.uint64(len(matrix))
     for i in range(size):
-        row = matrix[i]
-        for j in range(i + 1):
-            other, total = matrix[j], row[j]
+        for j in range(i + _ONE):
+            total = matrix[i, j]
             for k in range(j):
-                total -= row[k] * other[k]
-            row[j] = total / other[j] if j < i else math.sqrt(max(total, 1e-12))
-    for n in range(len(sides)):
-        side = sides[n]
-        for i in range(size):
-            row, total = matrix[i], side[i]
-            for k in range(i):
-                total -= row[k] * side[k]
-            side[i] = total / row[i]
-        for i in range(size - 1, -1, -1):
-            row = matrix[i]
-            value = side[i] / row[i]
-            side[i] = value
-            for k in range(i):
-                side[k] -= row[k] * value
+                total -= matrix[i, k] * matrix[j, k]
+            matrix[i, j] = total / matrix[j, j] if j < i else math.sqrt(max(total, 1e-12))
+        total = side[i]
+        for k in range(i):
+            total -= matrix[i, k] * side[k]
+        side[i] = total / matrix[i, i]
+    for back in range(size):
+        row = size - _ONE - back
+        side[row] = value = side[row] / matrix[row, row]
+        for k in range(row):
+            side[k] -= matrix[row, k] * value
 
 
 @kernel
 def move(camera: np.ndarray, step: np.ndarray) -> None:
-    """Turn the object about its origin by the rotation vector `step[:3]`, and shift it by `step[3:6]`."""
     angle = math.sqrt(step[0] ** 2 + step[1] ** 2 + step[2] ** 2) + 1e-12
     x, y, z, sin, cos = step[0] / angle, step[1] / angle, step[2] / angle, math.sin(angle), math.cos(angle)
     for column in range(3):
@@ -55,27 +52,27 @@ def move(camera: np.ndarray, step: np.ndarray) -> None:
         camera[9 + column] += step[3 + column]
 
 
-@kernel
-def _linearise(camera: np.ndarray, point: np.ndarray, jacobian: np.ndarray) -> tuple[float, float]:
-    """Where `point` is seen. `jacobian` (2 × 9) gets its derivatives by the camera's step, then by the point."""
-    a = camera[0] * point[0] + camera[1] * point[1] + camera[2] * point[2]
-    b = camera[3] * point[0] + camera[4] * point[1] + camera[5] * point[2]
-    c = camera[6] * point[0] + camera[7] * point[1] + camera[8] * point[2]
-    near = 1 / max(c + camera[11], 1e-3)
-    x, y, zoom = (a + camera[9]) * near, (b + camera[10]) * near, camera[12] * near
-    jacobian[0, 0], jacobian[0, 1], jacobian[0, 2] = -zoom * x * b, zoom * (c + x * a), -zoom * b
-    jacobian[1, 0], jacobian[1, 1], jacobian[1, 2] = -zoom * (c + y * b), zoom * y * a, zoom * a
+@inlined
+def _linearise(cameras: np.ndarray, c: int, points: np.ndarray, i: int, jacobian: np.ndarray) -> tuple[float, float]:
+    """Where a point is seen. `jacobian` (2 × 9) gets its derivatives by the camera's step, then by the point."""
+    p = cameras[c, 0] * points[i, 0] + cameras[c, 1] * points[i, 1] + cameras[c, 2] * points[i, 2]
+    q = cameras[c, 3] * points[i, 0] + cameras[c, 4] * points[i, 1] + cameras[c, 5] * points[i, 2]
+    r = cameras[c, 6] * points[i, 0] + cameras[c, 7] * points[i, 1] + cameras[c, 8] * points[i, 2]
+    near = 1 / max(r + cameras[c, 11], 1e-3)
+    x, y, zoom = (p + cameras[c, 9]) * near, (q + cameras[c, 10]) * near, cameras[c, 12] * near
+    jacobian[0, 0], jacobian[0, 1], jacobian[0, 2] = -zoom * x * q, zoom * (r + x * p), -zoom * q
+    jacobian[1, 0], jacobian[1, 1], jacobian[1, 2] = -zoom * (r + y * q), zoom * y * p, zoom * p
     jacobian[0, 3], jacobian[0, 4], jacobian[0, 5] = zoom, 0.0, -zoom * x
     jacobian[1, 3], jacobian[1, 4], jacobian[1, 5] = 0.0, zoom, -zoom * y
     for j in range(3):
-        jacobian[0, 6 + j] = zoom * (camera[j] - x * camera[6 + j])
-        jacobian[1, 6 + j] = zoom * (camera[3 + j] - y * camera[6 + j])
-    return camera[12] * x + camera[13], camera[12] * y + camera[14]
+        jacobian[0, 6 + j] = zoom * (cameras[c, j] - x * cameras[c, 6 + j])
+        jacobian[1, 6 + j] = zoom * (cameras[c, 3 + j] - y * cameras[c, 6 + j])
+    return cameras[c, 12] * x + cameras[c, 13], cameras[c, 12] * y + cameras[c, 14]
 
 
 @kernel
 def refine_pose(
-    camera: np.ndarray,
+    cameras: np.ndarray,
     points: np.ndarray,
     covariances: np.ndarray,
     chosen: np.ndarray,
@@ -86,47 +83,53 @@ def refine_pose(
     steps: int,
     errors: np.ndarray,
 ) -> np.ndarray:
-    """Move `camera` to fit what was `measured` of the `chosen` landmarks, and return the pose's information matrix.
+    """Move the one camera to fit what was `measured` of the `chosen` landmarks. Returns the pose's information matrix.
 
     A landmark whose place is unsure counts less in the direction in which it is unsure. `prior` is the diagonal
     information of the predicted pose, and `moved` the step made from that so far. The robust loss is widened by `slack`
-    at first and narrows with each step. `errors` gets each measurement's squared error, in variances.
+    at first and narrows with each step. Each row of `errors` gets the squared error in variances, and then in pixels.
     """
-    jacobian, normal, side = np.empty((2, 9)), np.empty((6, 6)), np.empty((1, 6))
+    jacobian, normal, side, joint = np.empty((2, 9)), np.empty((6, 6)), np.empty(6), np.empty((len(chosen), 3))
     for step in range(steps + 1):
-        normal[:] = 0.0
         for j in range(6):
-            normal[j, j], side[0, j] = prior[j], -prior[j] * moved[j]
+            side[j] = -prior[j] * moved[j]
+            for k in range(6):
+                normal[j, k] = prior[j] if j == k else 0.0
         for n in range(len(chosen)):
-            uu, uv, vv, errors[n] = measured[n, 2], measured[n, 3], measured[n, 4], np.inf
+            i, uu, uv, vv = chosen[n], measured[n, 2], measured[n, 3], measured[n, 4]
             if uu + vv <= 0:
+                errors[n, 0], errors[n, 1] = np.inf, 0.0
                 continue
-            u, v = _linearise(camera, points[chosen[n]], jacobian)
-            du, dv, su, sx, sv = measured[n, 0] - u, measured[n, 1] - v, 0.0, 0.0, 0.0
-            for j in range(3):
-                for k in range(3):
-                    spread = covariances[chosen[n], j, k]
-                    su += jacobian[0, 6 + j] * spread * jacobian[0, 6 + k]
-                    sx += jacobian[0, 6 + j] * spread * jacobian[1, 6 + k]
-                    sv += jacobian[1, 6 + j] * spread * jacobian[1, 6 + k]
-            # The inverse of (the inverse information plus that spread), in a form that allows rank one.
-            area = max(uu * vv - uv * uv, 0.0)
-            shrink = 1 / (1 + uu * su + 2 * uv * sx + vv * sv + area * (su * sv - sx * sx))
-            uu, uv, vv = (uu + area * sv) * shrink, (uv - area * sx) * shrink, (vv + area * su) * shrink
-            errors[n] = uu * du * du + 2 * uv * du * dv + vv * dv * dv
-            weight = 1 / (1 + errors[n] / (CAUCHY * slack))
+            u, v = _linearise(cameras, 0, points, i, jacobian)
+            if step == 0:
+                su = sx = sv = 0.0
+                for j in range(3):
+                    for k in range(3):
+                        su += jacobian[0, 6 + j] * covariances[i, j, k] * jacobian[0, 6 + k]
+                        sx += jacobian[0, 6 + j] * covariances[i, j, k] * jacobian[1, 6 + k]
+                        sv += jacobian[1, 6 + j] * covariances[i, j, k] * jacobian[1, 6 + k]
+                # The inverse of (the inverse information plus that spread), in a form that allows rank one.
+                area = max(uu * vv - uv * uv, 0.0)
+                shrink = 1 / (1 + uu * su + 2 * uv * sx + vv * sv + area * (su * sv - sx * sx))
+                joint[n, 0], joint[n, 1] = (uu + area * sv) * shrink, (uv - area * sx) * shrink
+                joint[n, 2] = (vv + area * su) * shrink
+            du, dv = measured[n, 0] - u, measured[n, 1] - v
+            errors[n, 1] = (uu * du * du + 2 * uv * du * dv + vv * dv * dv) / max(uu, vv)
+            uu, uv, vv = joint[n, 0], joint[n, 1], joint[n, 2]
+            errors[n, 0] = uu * du * du + 2 * uv * du * dv + vv * dv * dv
+            weight = 1 / (1 + errors[n, 0] / (CAUCHY * slack))
             for j in range(6):
                 wu = weight * (uu * jacobian[0, j] + uv * jacobian[1, j])
                 wv = weight * (uv * jacobian[0, j] + vv * jacobian[1, j])
-                side[0, j] += wu * du + wv * dv
-                for k in range(6):
+                side[j] += wu * du + wv * dv
+                for k in range(j + 1):
                     normal[j, k] += wu * jacobian[0, k] + wv * jacobian[1, k]
         if step < steps:
             solve_in_place(normal, side)
-            move(camera, side[0])
+            move(cameras[0], side)
             for j in range(6):
-                moved[j] += side[0, j]
-            slack = max(slack / 3, 1.0)
+                moved[j] += side[j]
+            slack = max(slack / 4, 1.0)
     return normal
 
 
@@ -137,6 +140,7 @@ def adjust_bundle(
     points: np.ndarray,
     covariances: np.ndarray,
     chosen: np.ndarray,
+    observed: np.ndarray,
     measured: np.ndarray,
     priors: np.ndarray,
     relief: np.ndarray,
@@ -144,93 +148,93 @@ def adjust_bundle(
     side: np.ndarray,
     errors: np.ndarray,
 ) -> float:
-    """One Gauss-Newton step on the `chosen` points, the cameras that have a slot, and `relief`. Returns the cost before.
+    """One Gauss-Newton step on the `chosen` points, the cameras that have a slot, and `relief`.
 
-    Points are eliminated by the Schur complement. `measured` is indexed by landmark and then camera. A landmark's row of
-    `priors` says that direction · point = offset + basis · relief: direction (3), offset, weight, basis (6).
-    `normal` and `side` come holding the priors and damping of the cameras, with `relief` in the last slot.
+    Points are eliminated by the Schur complement. `observed` and `measured` are indexed by landmark and then camera,
+    and `errors` by the place in `chosen`. A landmark's row of `priors` holds direction (3), offset, weight and basis
+    (6), and says that direction · point = offset + basis · relief. `normal` and `side` come holding the priors and the
+    damping of the slots, with `relief` in the last. Returns the cost before the step.
     """
-    count, last = len(cameras), len(normal) // 6 - 1
-    cross = np.empty((len(chosen), 3, len(normal)))
-    pulls, used = np.empty((len(chosen), 3)), np.empty((len(chosen), last + 2), np.int64)
-    jacobian, block, cost = np.empty((2, 9)), np.empty((3, 3)), 0.0
+    size, cost = len(side), 0.0
+    whitened = np.zeros((size + 1, 3 * len(chosen)))  # each point's coupling to the slots, and last its own gradient
+    jacobian, block, roots = np.empty((2, 9)), np.empty((3, 3)), np.empty((len(chosen), 3, 3))
     for n in range(len(chosen)):
-        i, mixed, pull, blocks = chosen[n], cross[n], pulls[n], 0
-        point, prior = points[i], priors[i]
-        miss = prior[3] - prior[0] * point[0] - prior[1] * point[1] - prior[2] * point[2]
+        i, at = chosen[n], size - 6
+        miss = priors[i, 3] - priors[i, 0] * points[i, 0] - priors[i, 1] * points[i, 1] - priors[i, 2] * points[i, 2]
         for j in range(6):
-            miss += prior[5 + j] * relief[j]
-        weight = prior[4] / (1 + prior[4] * miss * miss / CAUCHY)
-        cost += CAUCHY * math.log(1 + prior[4] * miss * miss / CAUCHY)
-        mixed[:] = 0.0
+            miss += priors[i, 5 + j] * relief[j]
+        loss = 1 + priors[i, 4] * miss * miss / CAUCHY
+        weight = priors[i, 4] / loss
         for j in range(3):
-            pull[j] = weight * prior[j] * miss
+            whitened[size, 3 * n + j] = weight * priors[i, j] * miss
             for k in range(3):
-                block[j, k] = weight * prior[j] * prior[k] + (4.0 if j == k else 0.0)
-        for c in range(count):
-            uu, uv, vv = measured[i, c, 2], measured[i, c, 3], measured[i, c, 4]
-            if uu + vv <= 0:
-                continue
-            u, v = _linearise(cameras[c], point, jacobian)
-            du, dv = measured[i, c, 0] - u, measured[i, c, 1] - v
-            error = errors[i, c] = uu * du * du + 2 * uv * du * dv + vv * dv * dv
-            cost += CAUCHY * math.log(1 + error / CAUCHY)
-            robust, at = 1 / (1 + error / CAUCHY), 6 * slots[c]
-            for j in range(3):
-                wu = robust * (uu * jacobian[0, 6 + j] + uv * jacobian[1, 6 + j])
-                wv = robust * (uv * jacobian[0, 6 + j] + vv * jacobian[1, 6 + j])
-                pull[j] += wu * du + wv * dv
-                for k in range(3):
-                    block[j, k] += wu * jacobian[0, 6 + k] + wv * jacobian[1, 6 + k]
-                for k in range(6 if at >= 0 else 0):
-                    mixed[j, at + k] = wu * jacobian[0, k] + wv * jacobian[1, k]
-            if at < 0:
-                continue
-            used[n, blocks], blocks = at, blocks + 1
-            for j in range(6):
-                wu = robust * (uu * jacobian[0, j] + uv * jacobian[1, j])
-                wv = robust * (uv * jacobian[0, j] + vv * jacobian[1, j])
-                side[0, at + j] += wu * du + wv * dv
-                for k in range(j + 1):
-                    normal[at + j, at + k] += wu * jacobian[0, k] + wv * jacobian[1, k]
-        used[n, blocks], blocks = 6 * last, blocks + 1
+                block[j, k] = weight * priors[i, j] * priors[i, k] + (_POINT_DAMPING if j == k else 0.0)
         for j in range(6):
-            side[0, 6 * last + j] -= weight * prior[5 + j] * miss
+            side[at + j] -= weight * priors[i, 5 + j] * miss
             for k in range(3):
-                mixed[k, 6 * last + j] = -weight * prior[k] * prior[5 + j]
+                whitened[at + j, 3 * n + k] = -weight * priors[i, k] * priors[i, 5 + j]
             for k in range(j + 1):
-                normal[6 * last + j, 6 * last + k] += weight * prior[5 + j] * prior[5 + k]
-        inverse, determinant = covariances[i], 0.0
-        for j in range(3):
+                normal[at + j, at + k] += weight * priors[i, 5 + j] * priors[i, 5 + k]
+        for c in range(len(cameras)):
+            if not observed[i, c]:
+                continue
+            u, v = _linearise(cameras, c, points, i, jacobian)
+            du, dv = measured[i, c, 0] - u, measured[i, c, 1] - v
+            uu, uv, vv = measured[i, c, 2], measured[i, c, 3], measured[i, c, 4]
+            errors[n, c] = error = uu * du * du + 2 * uv * du * dv + vv * dv * dv
+            weight, at = 1 / (1 + error / CAUCHY), 6 * slots[c]
+            loss /= weight
+            for j in range(0 if at >= 0 else 6, 9):
+                wu = weight * (uu * jacobian[0, j] + uv * jacobian[1, j])
+                wv = weight * (uv * jacobian[0, j] + vv * jacobian[1, j])
+                if j >= 6:
+                    whitened[size, 3 * n + j - 6] += wu * du + wv * dv
+                    for k in range(3):
+                        block[j - 6, k] += wu * jacobian[0, 6 + k] + wv * jacobian[1, 6 + k]
+                    continue
+                row = np.uint64(at + j)
+                side[row] += wu * du + wv * dv
+                for k in range(3):
+                    whitened[row, np.uint64(3 * n + k)] = wu * jacobian[0, 6 + k] + wv * jacobian[1, 6 + k]
+                for k in range(6):
+                    normal[row, np.uint64(at + k)] += wu * jacobian[0, k] + wv * jacobian[1, k]
+        cost += CAUCHY * math.log(loss)
+        # The inverse of the block's Cholesky factor.
+        a = 1 / math.sqrt(block[0, 0])
+        b, d = block[1, 0] * a, block[2, 0] * a
+        e = 1 / math.sqrt(max(block[1, 1] - b * b, 1e-9))
+        f = (block[2, 1] - d * b) * e
+        g = 1 / math.sqrt(max(block[2, 2] - d * d - f * f, 1e-9))
+        roots[n, 0, 0], roots[n, 0, 1], roots[n, 0, 2] = a, 0.0, 0.0
+        roots[n, 1, 0], roots[n, 1, 1], roots[n, 1, 2] = -a * b * e, e, 0.0
+        roots[n, 2, 0], roots[n, 2, 1], roots[n, 2, 2] = a * g * (b * e * f - d), -e * f * g, g
+    for j in range(size + 1):
+        for n in range(len(chosen)):
+            x, y, z = whitened[j, 3 * n], whitened[j, 3 * n + 1], whitened[j, 3 * n + 2]
             for k in range(3):
-                j1, j2, k1, k2 = (j + 1) % 3, (j + 2) % 3, (k + 1) % 3, (k + 2) % 3
-                inverse[j, k] = block[j1, k1] * block[j2, k2] - block[j1, k2] * block[j2, k1]
-            determinant += block[j, 0] * inverse[j, 0]
-        for j in range(9):
-            inverse[j // 3, j % 3] /= determinant
-        first = used[n, 0]
-        xs, ys, zs = mixed[0, first:], mixed[1, first:], mixed[2, first:]
-        for b in range(6 * blocks):
-            at = used[n, b // 6] + b % 6
-            x = inverse[0, 0] * mixed[0, at] + inverse[0, 1] * mixed[1, at] + inverse[0, 2] * mixed[2, at]
-            y = inverse[1, 0] * mixed[0, at] + inverse[1, 1] * mixed[1, at] + inverse[1, 2] * mixed[2, at]
-            z = inverse[2, 0] * mixed[0, at] + inverse[2, 1] * mixed[1, at] + inverse[2, 2] * mixed[2, at]
-            side[0, at] -= x * pull[0] + y * pull[1] + z * pull[2]
-            row = normal[at, first:]
-            for k in range(at - first + 1):
-                row[k] -= x * xs[k] + y * ys[k] + z * zs[k]
+                whitened[j, 3 * n + k] = roots[n, k, 0] * x + roots[n, k, 1] * y + roots[n, k, 2] * z
+        for k in range(min(j + 1, size)):
+            total = 0.0
+            for n in range(whitened.shape[1]):
+                total += whitened[j, n] * whitened[k, n]
+            if j < size:
+                normal[j, k] -= total
+            else:
+                side[k] -= total
     solve_in_place(normal, side)
-    step = side[0]
-    for c in range(count):
+    for c in range(len(cameras)):
         if slots[c] >= 0:
-            move(cameras[c], step[6 * slots[c] :])
+            move(cameras[c], side[6 * slots[c] :])
     for j in range(6):
-        relief[j] += step[6 * last + j]
+        relief[j] += side[size - 6 + j]
+    left = whitened[size].copy()
+    for j in range(size):
+        for n in range(len(left)):
+            left[n] -= whitened[j, n] * side[j]
     for n in range(len(chosen)):
         for j in range(3):
-            left, row = pulls[n, j], cross[n, j]
-            for k in range(len(step)):
-                left -= row[k] * step[k]
             for k in range(3):
-                points[chosen[n], k] += covariances[chosen[n], k, j] * left
+                points[chosen[n], j] += roots[n, k, j] * left[3 * n + k]
+                spread = roots[n, 0, j] * roots[n, 0, k] + roots[n, 1, j] * roots[n, 1, k]
+                covariances[chosen[n], j, k] = spread + roots[n, 2, j] * roots[n, 2, k]
     return cost

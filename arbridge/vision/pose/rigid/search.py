@@ -8,10 +8,11 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from arbridge.vision.jit import kernel
+from arbridge.vision.jit import inlined, kernel
+from arbridge.vision.pose.rigid.camera import about_z, rotation_of
 from arbridge.vision.pose.rigid.viewport import THUMBNAIL
 
-_SAMPLES = 128
+_SAMPLES = 96
 _MOST_DIFFERENCE = 110.0
 """Summed over the channels: a pixel that differs by more is something else, and costs no more."""
 
@@ -27,21 +28,33 @@ class Template(NamedTuple):
         """From the pixels of `thumbnail` that `mask`, of the same size, marks."""
         return cls(*_sample(thumbnail, mask, camera))
 
+    @property
+    def mean_colour(self) -> np.ndarray:
+        return (self.colours.sum(axis=0) + 1) / (len(self.colours) + 1)
+
+
+def shifted(camera: np.ndarray, warp: np.ndarray, shift: np.ndarray) -> np.ndarray:
+    """`camera`, moved to where `search` found the object with that `warp`."""
+    camera = camera.copy()
+    camera[9:11] += shift * (camera[11] / camera[12])
+    camera[:9], camera[9:12] = about_z(warp[0]).dot(rotation_of(camera)).ravel(), camera[9:12] / warp[1]
+    return camera
+
 
 def search(
     thumbnail: np.ndarray, camera: np.ndarray, template: Template, warps: np.ndarray, reach: int, gain: np.ndarray
 ) -> np.ndarray:
     """The best place for `template` within `reach` thumbnail pixels of where `camera` expects the object.
 
-    Each row of `warps` is a roll and a scale to try. Returns for each the mean difference, from 0 to 1, and the shift in
-    the viewport's pixels. `gain` multiplies the template's channels.
+    Each row of `warps` is a roll and a scale to try. Returns for each the mean difference, from 0 to 1, and the shift
+    in the viewport's pixels. `gain` multiplies the template's channels.
     """
     padded = cv2.copyMakeBorder(thumbnail, reach + 1, reach + 1, reach, reach, cv2.BORDER_REPLICATE)
     planes = np.ascontiguousarray(padded.transpose(2, 0, 1), np.float32)
     return _slide(planes, camera, template.offsets, template.colours * gain, warps, reach)
 
 
-@kernel
+@inlined
 def _origin(camera: np.ndarray) -> tuple[float, float, float]:
     """The object's origin in the thumbnail, and the thumbnail's pixels for each size."""
     zoom, half = camera[12] / camera[11] / THUMBNAIL, (THUMBNAIL - 1) / 2
@@ -78,7 +91,8 @@ def _slide(
     sums, found = np.empty(side * width, np.float32), np.empty((len(warps), 3))
     for w in range(len(warps)):
         cos, sin = math.cos(warps[w, 0]) * warps[w, 1] * zoom, math.sin(warps[w, 0]) * warps[w, 1] * zoom
-        sums[:] = 0.0
+        for s in range(len(sums)):
+            sums[s] = 0.0
         bias_x = bias_y = 0.0
         for n in range(len(offsets)):
             u, v = x + cos * offsets[n, 0] - sin * offsets[n, 1], y + sin * offsets[n, 0] + cos * offsets[n, 1]

@@ -11,11 +11,17 @@ from arbridge.vision.jit import kernel
 from arbridge.vision.pose.rigid.optimizer import solve_in_place
 
 _BUMPS_ACROSS = 4.5
-_PLAIN_TERMS = 4
+_PLAIN_SPREADS = 0.7, 0.3, 0.5, 0.5
+"""How unsure the weights of the inflation, a constant and the two slopes are before any landmark is known."""
+_PLAIN = len(_PLAIN_SPREADS)
+_BUMP_SPREAD, _ROUGHNESS = 0.35, 0.08
+"""In radii: the usual height of a bump, and of what the bumps cannot follow."""
+_STEPS = np.array((((3.0, 0),), ((-3, 0),), ((0, 3),), ((0, -3),)))
+_STEEPEST = 2.0
 
 
 class Surface:
-    """Depth beyond the object's origin as a function of the pixel: a plane, the inflation, and Gaussian bumps.
+    """Depth beyond the object's origin as a function of the pixel: the inflation, a plane, and smooth bumps.
 
     Attributes
     ----------
@@ -26,16 +32,17 @@ class Surface:
     def __init__(self, silhouette: np.ndarray, camera: np.ndarray, thickness: float) -> None:
         self._zoom = camera[12] / camera[11]
         self._origin = camera[9:11] * self._zoom + camera[13:]
-        inward = cv2.distanceTransform(silhouette[::2, ::2].copy(), cv2.DIST_L2, 3)
+        inward = cv2.distanceTransform(silhouette[::2, ::2], cv2.DIST_L2, 3)
         deepest = max(float(inward.max()), 1.0)
         self.radius = 2 * deepest / self._zoom
-        self._inflation = cv2.blur(np.sqrt(1 - (1 - inward / deepest) ** 2), (3, 3)) * np.float32(-thickness * self.radius)
-        self._spacing = max(math.sqrt(cv2.countNonZero(silhouette)) / _BUMPS_ACROSS, 8.0)
-        step = round(self._spacing)
-        covered = cv2.dilate(silhouette[::4, ::4].copy(), None, iterations=max(step // 8, 1))
-        grid = np.mgrid[step // 2 : len(silhouette) : step, step // 2 : silhouette.shape[1] : step].reshape(2, -1)
-        self._centres = grid[::-1, covered[grid[0] // 4, grid[1] // 4] > 0].T.astype(np.float64, order="C")
-        self._weights = np.zeros(_PLAIN_TERMS + len(self._centres))
+        heights = cv2.blur(cv2.sqrt(inward * (2 * deepest - inward)), (3, 3))
+        self._inflation = heights * np.float32(-thickness * self.radius / deepest)
+        self._spacing = step = max(round(math.sqrt(cv2.countNonZero(silhouette)) / _BUMPS_ACROSS), 8)
+        covered = cv2.dilate(silhouette[::4, ::4], np.ones((step // 8 * 2 + 1,) * 2, np.uint8))
+        rows, columns = (np.arange(step // 2, side, step) for side in silhouette.shape)
+        i, j = covered[rows[:, None] // 4, columns // 4].nonzero()
+        self._centres = np.column_stack((columns[j], rows[i])).astype(np.float64)
+        self._weights = np.zeros(_PLAIN + len(self._centres))
         self._weights[0] = 1.0
 
     def inflation(self, pixels: np.ndarray) -> np.ndarray:
@@ -43,58 +50,49 @@ class Surface:
 
     def fit(self, pixels: np.ndarray, depths: np.ndarray, variances: np.ndarray) -> None:
         """Robust Bayesian regression on the landmarks' `depths`."""
-        terms, misses = self._terms(pixels), np.zeros(len(depths))
-        spreads = np.full(len(self._weights), 0.35 * self.radius)
-        spreads[:_PLAIN_TERMS] = 0.7, 0.3, 0.5, 0.5
-        variances = variances + (0.08 * self.radius) ** 2
-        for _ in range(2):
-            normal, side = np.diag(spreads**-2), np.zeros((1, len(spreads)))
-            side[0, 0] = normal[0, 0]
-            _accumulate(terms, depths, 1 / (variances + misses**2 / 4), normal, side[0])
-            solve_in_place(normal, side)
-            self._weights = side[0]
-            misses = depths - terms.dot(self._weights)
+        terms, variances = self._terms(pixels), variances + (_ROUGHNESS * self.radius) ** 2
+        stiffness = np.array(_PLAIN_SPREADS + (_BUMP_SPREAD * self.radius,) * len(self._centres)) ** -2
+        for attempt in range(2):
+            misses = attempt * (depths - np.einsum("nj,j->n", terms, self._weights))
+            weighted = terms / (variances + misses**2 / 4)[:, None]
+            # einsum, unlike a matrix product of this size, wakes no threads.
+            normal = np.einsum("nj,nk->jk", weighted, terms) + np.diag(stiffness)
+            self._weights = np.einsum("nj,n->j", weighted, depths)
+            self._weights[0] += stiffness[0]
+            solve_in_place(normal, self._weights)
 
     def depths(self, pixels: np.ndarray) -> np.ndarray:
-        return self._terms(pixels).dot(self._weights)
+        return np.einsum("nj,j->n", self._terms(pixels), self._weights)
 
     def normals(self, pixels: np.ndarray) -> np.ndarray:
         """In the viewport's axes, facing the camera."""
-        steps = np.array(((3.0, 0), (-3, 0), (0, 3), (0, -3)))
-        right, left, below, above = self.depths((pixels + steps[:, None]).reshape(-1, 2)).reshape(4, -1)
-        slopes = np.column_stack((right - left, below - above)) * (self._zoom / 6)
-        normals = np.column_stack((slopes.clip(-2, 2), np.full(len(pixels), -1.0)))
-        return normals / np.linalg.norm(normals, axis=1, keepdims=True)
+        right, left, below, above = self.depths((pixels + _STEPS).reshape(-1, 2)).reshape(4, -1) * (self._zoom / 6)
+        normals = np.column_stack((right - left, below - above, np.full(len(pixels), -1.0))).clip(-_STEEPEST, _STEEPEST)
+        return unit(normals)
 
     def _terms(self, pixels: np.ndarray) -> np.ndarray:
-        return _terms(np.ascontiguousarray(pixels), self._inflation, self._origin, self._zoom, self._centres, self._spacing)
+        pixels = np.ascontiguousarray(pixels, np.float64)
+        return _terms(pixels, self._inflation, self._origin, self._zoom, self._centres, float(self._spacing))
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.sqrt((vectors * vectors).sum(axis=1, keepdims=True) + 1e-18)
 
 
 @kernel
 def _terms(
     pixels: np.ndarray, inflation: np.ndarray, origin: np.ndarray, zoom: float, centres: np.ndarray, spacing: float
 ) -> np.ndarray:
-    terms = np.empty((len(pixels), _PLAIN_TERMS + len(centres)))
+    terms = np.empty((len(pixels), _PLAIN + len(centres)))
     for n in range(len(pixels)):
         u, v = pixels[n, 0], pixels[n, 1]
         x, y = min(max(u / 2, 0.0), inflation.shape[1] - 1.001), min(max(v / 2, 0.0), inflation.shape[0] - 1.001)
         i, j = int(y), int(x)
-        top = inflation[i, j] + (x - j) * (inflation[i, j + 1] - inflation[i, j])
-        terms[n, 0] = top + (y - i) * (inflation[i + 1, j] + (x - j) * (inflation[i + 1, j + 1] - inflation[i + 1, j]) - top)
+        top, bottom = inflation[i, j] + (x - j) * (inflation[i, j + 1] - inflation[i, j]), inflation[i + 1, j]
+        terms[n, 0] = top + (y - i) * (bottom + (x - j) * (inflation[i + 1, j + 1] - bottom) - top)
         terms[n, 1], terms[n, 2], terms[n, 3] = 1.0, (u - origin[0]) / zoom, (v - origin[1]) / zoom
         for c in range(len(centres)):
-            apart = ((u - centres[c, 0]) ** 2 + (v - centres[c, 1]) ** 2) / spacing**2
-            terms[n, _PLAIN_TERMS + c] = max(1 - apart / 6, 0.0) ** 4  # nearly a Gaussian, and cheaper
+            du, dv = u - centres[c, 0], v - centres[c, 1]
+            near = max(1 - (du * du + dv * dv) / (6 * spacing * spacing), 0.0)
+            terms[n, _PLAIN + c] = near * near * near * near  # nearly a Gaussian, and cheaper
     return terms
-
-
-@kernel
-def _accumulate(terms: np.ndarray, values: np.ndarray, weights: np.ndarray, normal: np.ndarray, side: np.ndarray) -> None:
-    for n in range(len(terms)):
-        row = terms[n]
-        for j in range(len(row)):
-            weighted, out = weights[n] * row[j], normal[j]
-            if weighted != 0:
-                side[j] += weighted * values[n]
-                for k in range(j + 1):
-                    out[k] += weighted * row[k]

@@ -1,198 +1,215 @@
-"""One rigid object, from frame to frame."""
+"""One rigid object: follow it, find it again, and learn the sides that it shows."""
 
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 
 import cv2
 import numpy as np
 
-from arbridge.lens import ray
+from arbridge.lens import lens_from_fov, ray
 from arbridge.state import Box, Lens
-from arbridge.vision.fused import palette as colours
-from arbridge.vision.pose.rigid.map import Map
+from arbridge.vision.pose.rigid import loops, masks, storage
+from arbridge.vision.pose.rigid.camera import Transform, rotation_of, to_pixels
+from arbridge.vision.pose.rigid.colours import Colours
+from arbridge.vision.pose.rigid.fit import FLIP, RigidFit, in_protocol_axes
+from arbridge.vision.pose.rigid.follower import Follower
+from arbridge.vision.pose.rigid.map import FREE, Map
 from arbridge.vision.pose.rigid.mapper import Mapper
 from arbridge.vision.pose.rigid.matching import Match, match
-from arbridge.vision.pose.rigid.optimizer import move
 from arbridge.vision.pose.rigid.parameters import RigidParameters
-from arbridge.vision.pose.rigid.search import Template, search
-from arbridge.vision.pose.rigid.viewport import Transform, Viewport, about_z, looking_at, roll_between, rotation_of, to_pixels
+from arbridge.vision.pose.rigid.relocaliser import Hint, Relocaliser, Sighting
+from arbridge.vision.pose.rigid.viewport import THUMBNAIL, Viewport
+from arbridge.vision.view import View
 
-_ONE = np.ones(3, np.float32)
-_NO_BLUR = np.zeros((2, 3))
-_ROLLS = np.array(((0.0, 1.0), (-0.08, 1.0), (0.08, 1.0)))
+_DEFAULTS = RigidParameters()
+_COASTING_FRAMES = 3
+_LOOP_FRAMES, _COLOUR_FRAMES = 5, 3
+_HELD = np.full(6, 1e4)
 
 
 class RigidTracker:
-    def __init__(self, frame, lens: Lens, box: Box, mask: np.ndarray, segment, parameters=RigidParameters()) -> None:
-        self.p = p = parameters
-        self.segment = segment
-        self.map = Map()
-        self.mapper = Mapper(self.map, p)
-        x, y, w, h = box
-        right, up = ray(lens, x + w / 2, y + h / 2)
-        depth = lens.fx / max(w, h)
-        self.pose = Transform(np.eye(3), np.array((right, -up, 1.0)) * depth)
-        self.scale = p.side * max(w, h) / math.sqrt(cv2.countNonZero(mask))
-        corners = np.array([(a * w, b * h, 0) for a in (-0.5, 0.5) for b in (-0.5, 0.5)]) / max(w, h)
-        viewport = Viewport(frame, lens, self.pose, corners, scale=self.scale, margin=p.margin)
-        mask = cv2.compare(viewport.resample(mask), (127,), cv2.CMP_GT)
-        bins = colours.colour_bins(viewport.colour, _ONE)
-        self.palette = colours.Palette(*self._histograms(bins, mask))
-        self.match = Match.taught(viewport.camera)
-        self.mapper.add_keyframe(viewport, self.match, mask, colours.look_up(self.palette.table, bins))
-        self.velocity = np.zeros(6)
-        self.missing = 0
-        self.since = 0
-        self.nearest = 0
-        self.turn = 0
-        self._remember(viewport, viewport.camera, mask[2::4, 2::4].copy())
+    """Make it with `teach`, `from_view` or `restore`. Call `track` with every frame, and `relocalise` if that fails.
 
-    def _histograms(self, bins, mask):
-        inner, outer = cv2.erode(mask, None), cv2.dilate(mask, None)
-        return colours.histogram(bins, inner.astype(np.float32)), colours.histogram(bins, (~outer).astype(np.float32))
+    Lengths are in sizes: the longer side of the taught box. The object's frame has the camera's axes as they were when
+    it was taught, and its origin behind the middle of the taught box, half way through the object.
 
-    def _remember(self, viewport, camera, small):
-        self.template = Template.cut(viewport.thumbnail, small, camera)
-        self.upright = rotation_of(camera).copy()
-        self.light = np.float32(cv2.mean(viewport.thumbnail)[:3]) + 1
-        self.viewport = viewport
+    Attributes
+    ----------
+    map
+        What has been learnt.
+    revision
+        Rises whenever `map` changes.
+    taught
+        The fit in the taught frame; None if it was not taught from one.
+    """
 
-    def _predict(self) -> Transform:
-        step = self.velocity * self.p.inertia
-        return Transform(cv2.Rodrigues(step[:3])[0] @ self.pose.rotation, self.pose.translation + self.velocity[3:])
+    def __init__(self, known: Map, colours: Colours, pose: Transform, parameters: RigidParameters) -> None:
+        self.map, self._colours, self._p = known, colours, parameters
+        self.revision = 0
+        self.taught: RigidFit | None = None
+        self._mapper = Mapper(known, parameters)
+        self._follower = Follower(known, colours, pose, parameters)
+        self._relocaliser = Relocaliser(known, colours, parameters)
+        self._frames = self._keyframe_age = self._nearest = 0
+        self._lost = True
+        self.sighting: Sighting | None = None
 
-    def _holds(self, found: Match, strict=False) -> bool:
-        ti, ts, ci, cs = found.counts()
-        if strict:
-            return (ti >= 12 and ti > 0.5 * ts) or (ti + ci > 0.7 * (ts + cs) and ti + ci >= 20)
-        return (ti >= 8 and ti > 0.25 * ts) or (ci >= 10 and ti + ci > 0.35 * (ts + cs)) or (ci >= 12 and ci > 0.6 * cs)
+    @classmethod
+    def teach(
+        cls, frame: np.ndarray, box: Box, mask: np.ndarray, lens: Lens, parameters: RigidParameters = _DEFAULTS
+    ) -> RigidTracker | None:
+        """From a BGR frame, and the frame-sized uint8 `mask` of the object in `box`. None if that is too small."""
+        (x, y, w, h), known, area = box, Map(), cv2.countNonZero(mask)
+        right, up = ray(
+            lens, np.array((x + w / 2, x, x + w, x + w / 2, x + w / 2)), y + h * np.array((0.5, 0.5, 0.5, 0, 1))
+        )
+        width, height = right[2] - right[1], up[3] - up[4]
+        longer = width if w >= h else height
+        if not (area and min(width, height) > 0):
+            return None
+        pose = Transform(np.eye(3), np.array((right[0], -up[0], 1.0)) / longer)
+        known.scale = parameters.side * max(w, h) / math.sqrt(area)
+        corners = np.array([(a * width, b * height, 0) for a in (-0.5, 0.5) for b in (-0.5, 0.5)]) / longer
+        viewport = Viewport(frame, lens, pose, corners, scale=known.scale, margin=parameters.margin)
+        mask = cv2.threshold(viewport.resample(mask), 127, 255, cv2.THRESH_BINARY)[1]
+        if cv2.countNonZero(mask) < masks.LEAST_AREA:
+            return None
+        colours, first = Colours.taught(viewport.half, mask[::2, ::2]), Match(viewport.camera)
+        Mapper(known, parameters).add_keyframe(viewport, first, mask, colours.probability(viewport.half))
+        tracker = cls(known, colours, pose, parameters)
+        tracker._follower.remember(viewport, first.camera, known.outlines[0], mask[2::4, 2::4].copy())
+        tracker._lost, tracker.taught = False, tracker.track(frame, lens, learn=False)
+        return tracker
 
-    def _shifted(self, camera, roll, scale, dx, dy):
-        camera = camera.copy()
-        camera[9:11] += np.array((dx, dy)) * camera[11] / camera[12]
-        camera[9:12] /= scale
-        move(camera, np.array((0, 0, roll, 0, 0, 0.0)))
+    @classmethod
+    def from_view(cls, view: View) -> RigidTracker | None:
+        """From a stored picture, as if that had been in the middle of a typical webcam's frame. It starts lost."""
+        margin = max(view.mask.shape) // 2
+        picture, mask = (
+            cv2.copyMakeBorder(each, margin, margin, margin, margin, cv2.BORDER_CONSTANT)
+            for each in (view.picture, view.mask)
+        )
+        x, y, w, h = view.box
+        focal = lens_from_fov(1000, 1000).fx / 1000 * max(w, h) / min(max(view.share, 0.01), 1.0)
+        lens = Lens(mask.shape[1], len(mask), focal, focal, margin + x + w / 2, margin + y + h / 2)
+        taught = cls.teach(picture, (x + margin, y + margin, w, h), mask, lens)
+        return taught and cls._recalled(taught.map)
+
+    @classmethod
+    def restore(cls, state: Mapping[str, np.ndarray]) -> RigidTracker:
+        """The reverse of `state`. The object is lost until a frame shows it, and then has the same frame as before."""
+        return cls._recalled(storage.from_arrays(state))
+
+    @classmethod
+    def _recalled(cls, known: Map) -> RigidTracker:
+        pose = Transform(rotation_of(known.cameras[0]).copy(), known.cameras[0, 9:12].copy())
+        return cls(known, Colours.recalled(known.keyframes), pose, _DEFAULTS)
+
+    def state(self) -> dict[str, np.ndarray]:
+        """What to store. It holds no pixel of the room."""
+        return storage.to_arrays(self.map)
+
+    def points(self) -> np.ndarray:
+        """N × 3 points on the object's surface, in its own frame with the protocol's axes. A few may be strays."""
+        known = self.map
+        sure = (known.kinds != FREE) & (known.covariances.trace(axis1=1, axis2=2) < (0.2 * known.radius) ** 2)
+        return np.vstack((known.points[sure], known.outlines.reshape(-1, 3))) * FLIP
+
+    def views(self) -> np.ndarray:
+        """N × 3 directions from which the object has been seen, likewise."""
+        return self.map.views * FLIP
+
+    def track(self, frame: np.ndarray, lens: Lens, *, learn: bool) -> RigidFit | None:
+        """The object in the next frame, if it can be followed there from the last."""
+        self._frames += 1
+        if self._lost:
+            return None
+        sighting = self._follower.seek(frame, lens)
+        if sighting is None:
+            self._lost = self._follower.missing > _COASTING_FRAMES
+            return None
+        before, revision, closed = self._follower.pose, self.revision, None
+        if learn and self._p.loops and self._frames % _LOOP_FRAMES == 0 and self._keyframe_age < 6 * _LOOP_FRAMES:
+            closed = self._close_loop(frame, lens, sighting)
+        camera = self._adopt(closed or sighting, learn=learn, keyframe=closed is not None)
+        return self._fit(closed or sighting, camera, before if self.revision != revision else None)
+
+    def relocalise(self, frame: np.ndarray, lens: Lens, hint: Hint | None, *, learn: bool) -> RigidFit | None:
+        """After `track` has failed: seek the pose where `hint` says, or else where the object last was.
+
+        A call costs about as much as two frames of tracking, and tries some of the known sides in turn.
+        """
+        last = self._follower.pose
+        if hint is None:
+            toward = -last.translation.dot(last.rotation)
+            k, guess = int(self.map.views.dot(toward).argmax()), last
+        else:
+            k, guess = self._relocaliser.propose(frame, lens, hint, last)
+        sighting = self._relocaliser.verify(frame, lens, k, guess)
+        if not sighting.match.is_firm:
+            return None
+        self._lost = False
+        self._follower.stop()
+        return self._fit(sighting, self._adopt(sighting, learn=False), None)
+
+    def lose(self) -> None:
+        """Whatever is being followed is not the object."""
+        self._lost = True
+
+    def _close_loop(self, frame: np.ndarray, lens: Lens, sighting: Sighting) -> Sighting | None:
+        found = loops.find(self.map, self._relocaliser, frame, lens, sighting, self._frames // _LOOP_FRAMES)
+        if found is None:
+            return None
+        (viewport, old, probability), last_sound = found
+        loops.close(self.map, last_sound, self._follower.pose, viewport.pose(old.camera))
+        self.revision += 1
+        return Sighting(viewport, match(self.map, viewport, probability, old.camera, _HELD, (0,), self._p), probability)
+
+    def _adopt(self, sighting: Sighting, *, learn: bool, keyframe: bool = False) -> np.ndarray:
+        """Learn from `sighting`, and follow on from it. Returns its camera, which learning may have moved."""
+        (viewport, found, probability), known, camera = sighting, self.map, sighting.match.camera
+        self.sighting = sighting
+        self._keyframe_age += 1
+        known.reliability[found.chosen] += 0.15 * (found.inliers - known.reliability[found.chosen])
+        angles = known.angles(camera)
+        self._nearest = int(angles.argmin())
+        outline, mask = to_pixels(camera, known.outlines[self._nearest]), None
+        if learn and (keyframe or self._needs_keyframe(found, angles[self._nearest])):
+            mask = masks.cut_out(viewport, probability, masks.draw(outline, viewport))
+        if mask is not None and cv2.countNonZero(mask) > masks.LEAST_AREA:
+            drift = known.drifts[self._nearest] + sum(found.variances[:2])
+            self._nearest = k = self._mapper.add_keyframe(viewport, found, mask, probability)
+            known.drifts[k], camera, small = drift, known.cameras[k].copy(), mask[2::4, 2::4].copy()
+            self._colours.learn(viewport.half, mask[::2, ::2], 0.3, 0)
+            self._keyframe_age, self.revision = 0, self.revision + 1
+        else:
+            small = masks.draw(outline, viewport, THUMBNAIL)
+        if self._frames % _COLOUR_FRAMES == 0:
+            self._colours.learn(viewport.thumbnail, small, 0.03 * learn, 0.3)
+        self._follower.remember(viewport, camera, known.outlines[self._nearest], small)
         return camera
 
-    def _blur(self, viewport, camera):
-        before = viewport.camera_for(self.pose)
-        zoom = camera[12] / camera[11]
-        shift = (camera[9:11] / camera[11] - before[9:11] / before[11]) * camera[12]
-        roll = roll_between(rotation_of(before), rotation_of(camera))
-        blur = np.array(((0, -roll, shift[0] + roll * camera[14]), (roll, 0, shift[1] - roll * camera[13])))
-        return blur * self.p.shutter
+    def _needs_keyframe(self, found: Match, angle: float) -> bool:
+        p = self._p
+        poor = found.residual > p.keyframe_error or found.texture.found < 0.5 * found.texture.sought
+        return angle > p.keyframe_angle or (poor and angle > 2 and self._keyframe_age >= 3)
 
-    def track(self, frame, lens) -> bool:
-        p, known = self.p, self.map
-        if self.missing > 3:
-            self.missing += 1
-            return False
-        predicted = self._predict()
-        viewport = Viewport(frame, lens, predicted, known.outline(self.nearest), scale=self.scale, margin=p.margin, upright=self.upright)
-        gain = (np.float32(cv2.mean(viewport.thumbnail)[:3]) + 1) / self.light
-        gain = gain if abs(np.log(gain)).max() > 0.15 else _ONE
-        shifts = search(viewport.thumbnail, viewport.camera, self.template, _ROLLS, 8, gain)
-        best = int(np.argmin(shifts[:, 0] * (1, 1.05, 1.05)))
-        start = self._shifted(viewport.camera, *_ROLLS[best], *shifts[best, 1:])
-        bins = colours.colour_bins(viewport.colour, _ONE)
-        probability = colours.look_up(self.palette.table, bins)
-        spread = math.radians(p.turn_spread) + 0.3 * np.linalg.norm(self.velocity[:3])
-        prior = np.array((spread, spread, 2 * spread, 0.1, 0.1, 0.03 * start[11])) ** -2
-        self.match = found = match(known, viewport, probability, start, prior, self._blur(viewport, start), (1, 0), p)
-        self.viewport = viewport
-        if not self._holds(found):
-            self.missing += 1
-            self.pose = predicted
-            self.velocity *= 0.7
-            return False
-        pose = viewport.pose(found.camera)
-        if not self.missing:
-            self.velocity = np.concatenate((cv2.Rodrigues(pose.rotation @ self.pose.rotation.T)[0].ravel(), pose.translation - self.pose.translation))
-        self.pose, self.missing = pose, 0
-        self._learn(viewport, found, bins, probability)
-        return True
-
-    def _learn(self, viewport, found, bins, probability):
-        p, known, camera = self.p, self.map, found.camera
-        sought = found.chosen[found.sought]
-        known.reliability[sought] += 0.15 * (found.inliers[found.sought] - known.reliability[sought])
-        angles = known.angles(camera)
-        self.nearest = int(angles.argmin())
-        self.since += 1
-        ti, ts, ci, cs = found.counts()
-        outline = to_pixels(camera, known.outline(self.nearest))
-        small = np.zeros(viewport.thumbnail.shape[:2], np.uint8)
-        cv2.fillPoly(small, [((outline - 1.5) * 4).round().astype(np.int32)], (255,), cv2.LINE_8, 4)
-        inl = found.inliers
-        residual = np.linalg.norm(to_pixels(camera, known.points[found.chosen[inl]]) - found.measured[inl, :2], axis=1)
-        self.residual = float(np.sqrt(np.mean(residual**2)))
-        angle = angles[self.nearest]
-        self.keyed = False
-        if angle > p.keyframe_angle or (self.since >= 3 and angle > 2 and (self.residual > p.keyframe_error or ti < 0.5 * ts)):
-            prior = np.zeros(viewport.size[::-1], np.uint8)
-            cv2.fillPoly(prior, [(outline * 16).round().astype(np.int32)], (255,), cv2.LINE_8, 4)
-            self.mask = mask = self.segment(viewport, probability, prior)
-            if cv2.countNonZero(mask) > 200:
-                self.nearest = self.mapper.add_keyframe(viewport, found, mask, probability)
-                camera = known.cameras[self.nearest]
-                self.pose = viewport.pose(camera)
-                self.since, self.keyed = 0, True
-                own, around = self._histograms(bins, mask)
-                self.palette.learn(own, 0.3, around, 0.3)
-                small = mask[2::4, 2::4].copy()
-        if not self.keyed:
-            own, around = self._histograms(bins[2::4, 2::4].copy(), small)
-            self.palette.learn(own, 0.0, around, 0.15)
-        self._remember(viewport, camera, small)
-
-    def detect(self, frame, lens, box: Box, area: float, angle: float) -> bool:
-        """Seek the pose near `box`."""
-        p, known = self.p, self.map
-        x, y, w, h = box
-        right, up = ray(lens, x + w / 2, y + h / 2)
-        direction = np.array((right, -up, 1.0))
-        direction /= np.linalg.norm(direction)
-        reach = max(w, h) / lens.fx / 2
-        ball = np.array(((-1, -1, 0), (1, 1, 0.0))) * reach @ looking_at(direction)
-        wide = Viewport(frame, lens, Transform(np.eye(3), direction), ball, scale=p.side / math.sqrt(area) * lens.fx, margin=16)
-        order = np.argsort(known.angles(wide.camera_for(self.pose)))
-        self.turn += 1
-        ks = {0, int(order[0]), *order[self.turn % 4 :: 4].tolist()}
-        candidates = []
-        for k in ks:
-            outline = known.outlines[k, :, :2].astype(np.float32)
-            kc = known.cameras[k]
-            own = cv2.contourArea(outline) * (kc[11] / kc[12]) ** 2
-            scale = math.sqrt(area / lens.fx**2 / own)
-            centre = (outline.min(0) + outline.max(0)) / 2
-            centre = (centre - kc[13:]) * kc[11] / kc[12] - kc[9:11]
-            t = known.templates[k]
-            warps = np.array([(r, scale * s) for r in np.arange(24) * math.tau / 24 for s in (1.0, 1.12)])
-            res = search(wide.thumbnail, wide.camera, Template(t.offsets - centre, t.colours), warps, 3, _ONE)
-            b = int(res[:, 0].argmin())
-            candidates.append((res[b, 0], k, warps[b], res[b, 1:], centre))
-        candidates.sort(key=lambda c: c[0])
-        best = None
-        for _, k, (roll, scale), shift, centre in candidates[:2]:
-            turn = about_z(roll)
-            t = np.array((*(shift / wide.camera[12] / scale - turn[:2, :2] @ centre), 1 / scale))
-            pose = Transform(wide.turn.T @ turn @ rotation_of(known.cameras[k]), t @ wide.turn)
-            viewport = Viewport(frame, lens, pose, known.outline(k), scale=self.scale, margin=p.margin, upright=rotation_of(known.cameras[k]))
-            warps = np.array([(r, s) for r in (-0.1, 0, 0.1) for s in (0.88, 0.94, 1.0, 1.06, 1.13)])
-            res = search(viewport.thumbnail, viewport.camera, known.templates[k], warps, 3, _ONE)
-            b = int(res[:, 0].argmin())
-            start = self._shifted(viewport.camera, *warps[b], *res[b, 1:])
-            bins = colours.colour_bins(viewport.colour, _ONE)
-            probability = colours.look_up(self.palette.table, bins)
-            prior = np.array((0.25, 0.25, 0.3, 0.1, 0.1, 0.1 * start[11])) ** -2
-            found = match(known, viewport, probability, start, prior, _NO_BLUR, (1, 1), p)
-            found = match(known, viewport, probability, found.camera, prior, _NO_BLUR, (1, 0), p)
-            if self._holds(found, True) and (best is None or found.inliers.sum() > best[1].inliers.sum()):
-                best = viewport, found, bins, probability
-        if best is None:
-            return False
-        self.match = best[1]
-        self.pose, self.missing, self.velocity = best[0].pose(best[1].camera), 0, np.zeros(6)
-        self._learn(*best)
-        return True
+    def _fit(self, sighting: Sighting, camera: np.ndarray, before: Transform | None) -> RigidFit:
+        (viewport, found, _), known = sighting, self.map
+        about_x, about_y, about_z, across, down, away = found.variances
+        drift = math.degrees(math.sqrt(known.drifts[self._nearest] + about_x + about_y))
+        return RigidFit(
+            pose=in_protocol_axes(self._follower.pose),
+            before_learning=before and in_protocol_axes(before),
+            tilt_observed=drift < self._p.most_drift,
+            firm=found.is_firm,
+            textured=found.texture.found >= 12,
+            confidence=min(found.share / 0.8, 1.0),
+            bearing_deviation=math.sqrt((across + down) / 2) / camera[11],
+            depth_deviation=math.sqrt(away) / camera[11],
+            roll_deviation=math.sqrt(about_z),
+            tilt_deviation=math.sqrt((about_x + about_y) / 2),
+            outline=viewport.to_frame(to_pixels(camera, known.outlines[self._nearest])),
+        )

@@ -1,0 +1,67 @@
+"""P(object | colour) for the outline and the keyframes' masks, learnt from the sides that the pose has shown."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from arbridge.vision.colour.bayes import bayes_table
+from arbridge.vision.fused.palette import _mix as mix
+from arbridge.vision.fused.palette import _spread, colour_bins, histogram, look_up
+from arbridge.vision.pose.rigid.map import Keyframe
+
+_CLEARANCE = np.ones((5, 5), np.uint8)
+"""In a thumbnail. What lies this close to the outline may be a side that is coming round, and is not learnt from."""
+_SHRINK = np.ones((3, 3), np.uint8)
+_UNSEEN = 4e-5
+
+
+class Colours:
+    """Histograms of the object and of its surroundings, under a standard light.
+
+    Attributes
+    ----------
+    gain
+        What each channel is multiplied by, to bring a picture to that light.
+    """
+
+    def __init__(self, own: np.ndarray, around: np.ndarray) -> None:
+        self.gain = np.ones(3, np.float32)
+        self.own, self.around = own, around
+        self._refresh()
+
+    @classmethod
+    def taught(cls, picture: np.ndarray, mask: np.ndarray) -> Colours:
+        bins = colour_bins(picture, np.ones(3, np.float32))
+        return cls(_inside(bins, mask), _outside(bins, mask, _SHRINK))
+
+    @classmethod
+    def recalled(cls, keyframes: Sequence[Keyframe]) -> Colours:
+        """With no room yet, every colour is as likely there as any other."""
+        white = np.ones(3, np.float32)
+        own = np.mean([_inside(colour_bins(colour, white), mask) for colour, mask, _ in keyframes], axis=0)
+        return cls(own, np.full_like(own, 1 / own.size))
+
+    def probability(self, picture: np.ndarray) -> np.ndarray:
+        return look_up(self._table, colour_bins(picture, self.gain))
+
+    def learn(self, picture: np.ndarray, mask: np.ndarray, own_rate: float, around_rate: float) -> None:
+        bins = colour_bins(picture, self.gain)
+        if own_rate:
+            self.own = mix(self.own, _inside(bins, mask), own_rate)
+        if around_rate:
+            self.around = mix(self.around, _outside(bins, mask, _CLEARANCE), around_rate)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        self._table = bayes_table(self.own + _UNSEEN, self.around * 1.5 + 1.5 * _UNSEEN)
+
+
+def _inside(bins: np.ndarray, mask: np.ndarray) -> np.ndarray:
+    return _spread(histogram(bins, cv2.erode(mask, _SHRINK).astype(np.float32)))
+
+
+def _outside(bins: np.ndarray, mask: np.ndarray, clearance: np.ndarray) -> np.ndarray:
+    return _spread(histogram(bins, cv2.bitwise_not(cv2.dilate(mask, clearance)).astype(np.float32)))

@@ -1,0 +1,73 @@
+"""Loop closure: when an old side comes round again, the drift is found and spread over the keyframes made since."""
+
+from __future__ import annotations
+
+import math
+
+import cv2
+import numpy as np
+
+from arbridge.state import Lens
+from arbridge.vision.pose.rigid.camera import Transform, about_z, roll_between, rotation_of
+from arbridge.vision.pose.rigid.map import Map
+from arbridge.vision.pose.rigid.matching import Match
+from arbridge.vision.pose.rigid.relocaliser import Relocaliser, Sighting
+
+_WIDEST = 55.0
+"""Degrees of drift that can be undone."""
+_NEIGHBOURS = 3
+_LEAST_AGE = 8
+"""Keyframes. A younger one is still tied to the present view by its landmarks."""
+
+
+def forgotten(known: Map, found: Match) -> np.ndarray:
+    """Old keyframes that should look like the present view, yet share hardly a landmark with it; oldest first."""
+    serials, inliers = known.serials[: known.count], found.chosen[found.inliers]
+    shared = np.count_nonzero(known.observed[inliers, : known.count], axis=0)
+    old = serials < serials.max() - _LEAST_AGE
+    keyframes = np.flatnonzero(old & (known.angles(found.camera) < _WIDEST) & (shared < 0.06 * len(inliers)))
+    return keyframes[serials[keyframes].argsort()]
+
+
+def as_in(known: Map, k: int, camera: np.ndarray, nearest: int) -> np.ndarray:
+    """`camera`, with the object turned to show the side of keyframe `k` where it now shows that of `nearest`."""
+    other, rotation = camera.copy(), rotation_of(known.cameras[k])
+    turned = about_z(roll_between(rotation, rotation_of(camera))).dot(rotation)
+    other[:9] = turned.ravel()
+    other[9:12] += rotation_of(camera).dot(known.outlines[nearest].mean(axis=0)) - turned.dot(
+        known.outlines[k].mean(axis=0)
+    )
+    return other
+
+
+def close(known: Map, last_sound: int, drifted: Transform, true: Transform) -> None:
+    """Bend the keyframes after the serial `last_sound` so that they end in the `true` pose, the unsure ones most."""
+    factor = math.hypot(*true.translation) / math.hypot(*drifted.translation)
+    turn = cv2.Rodrigues(true.rotation.T.dot(drifted.rotation))[0]
+    shift = (factor * drifted.translation - true.translation).dot(true.rotation)
+    serials = known.serials[: known.count]
+    later = np.flatnonzero(serials > last_sound)
+    later = later[serials[later].argsort()]
+    before, sound = last_sound, known.drifts[: known.count][serials <= last_sound].max()
+    slack = np.maximum(np.diff(known.drifts[later], prepend=sound), 0) + 1e-5
+    for each, share in zip(later, slack.cumsum() / slack.sum(), strict=True):
+        landmarks = np.flatnonzero((known.hosts > before) & (known.hosts <= serials[each]))
+        known.transform(np.array([each]), landmarks, factor**share, cv2.Rodrigues(share * turn)[0], share * shift)
+        known.drifts[each] = (1 - share) * known.drifts[each] + share * sound
+        before = serials[each]
+    known.refresh()
+
+
+def find(
+    known: Map, relocaliser: Relocaliser, frame: np.ndarray, lens: Lens, sighting: Sighting, attempt: int
+) -> tuple[Sighting, int] | None:
+    """The present frame by the landmarks of a forgotten keyframe, if they are found; and the last serial used."""
+    candidates = forgotten(known, sighting.match)
+    if not len(candidates):
+        return None
+    k, camera = int(candidates[attempt % 3 * (len(candidates) - 1) // 2]), sighting.match.camera
+    guess = sighting.viewport.pose(as_in(known, k, camera, int(known.angles(camera).argmin())))
+    newest = int(known.serials[k]) + _NEIGHBOURS
+    other = relocaliser.verify(frame, lens, k, guess, newest)
+    found, sought = other.match.texture
+    return (other, newest) if found >= 16 and found > 0.55 * sought and other.match.residual < 1 else None
