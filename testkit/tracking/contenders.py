@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from pathlib import Path
 
 import cv2
@@ -9,13 +10,16 @@ import numpy as np
 
 from arbridge import Tracker
 from arbridge.state import Box, Presence
+from arbridge.vision.fused.parameters import Parameters
 
+Changes = Mapping[str, float] | None
+"""New values for some of `fused`'s parameters."""
 NAMES = ("arbridge", "arbridge:colour", "arbridge:mcd", "nano", "vit", "csrt")
 
 
 class Arbridge:
-    def __init__(self, method: str, frame: np.ndarray, box: Box) -> None:
-        self._tracker = Tracker(method)
+    def __init__(self, method: str, frame: np.ndarray, box: Box, changes: Changes) -> None:
+        self._tracker = Tracker(method, parameters=Parameters().changed(changes)) if changes else Tracker(method)
         self._seen = self._tracker.add("it", frame, box=box)
 
     def step(self, frame: np.ndarray) -> tuple[Presence, Box]:
@@ -59,10 +63,10 @@ class Peer:
         return mask
 
 
-def start(name: str, frame: np.ndarray, box: Box, data: Path) -> Arbridge | Peer:
+def start(name: str, frame: np.ndarray, box: Box, data: Path, changes: Changes = None) -> Arbridge | Peer:
     """The tracker called `name`, taught `box`. The neural peers' weights are in `data`; CSRT needs opencv-contrib."""
     if name.startswith("arbridge"):
-        return Arbridge(name.partition(":")[2] or "fused", frame, box)
+        return Arbridge(name.partition(":")[2] or "fused", frame, box, changes)
     if name == "csrt":
         return Peer(cv2.TrackerCSRT_create(), frame, box)
     cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import cv2
@@ -12,6 +12,7 @@ import numpy as np
 from arbridge.vision.boxes import overlap
 from testkit.overlap import iou
 from testkit.tracking import clips, conditions, contenders
+from testkit.tracking.contenders import Changes
 
 
 def success(overlaps: np.ndarray) -> float:
@@ -19,10 +20,12 @@ def success(overlaps: np.ndarray) -> float:
     return float((overlaps[:, None] > np.linspace(0, 1, 21)).mean())
 
 
-def follow(name: str, frames: Sequence[np.ndarray], truth: np.ndarray, data: Path) -> tuple[np.ndarray, np.ndarray]:
+def follow(
+    name: str, frames: Sequence[np.ndarray], truth: np.ndarray, data: Path, changes: Changes = None
+) -> tuple[np.ndarray, np.ndarray]:
     """For each frame after the first, the state and the overlap with `truth`: NaN where there is no true box."""
     box = tuple(truth[0])
-    tracker = contenders.start(name, frames[0], box, data)
+    tracker = contenders.start(name, frames[0], box, data, changes)
     states, overlaps = [], []
     for frame, true in zip(frames[1:], truth[1:], strict=False):
         state, found = tracker.step(frame)
@@ -38,15 +41,20 @@ def box_scores(
     wanted: Sequence[str] = conditions.CONDITIONS,
     salt: str = "",
     most: int = clips.MAX_FRAMES,
+    variants: Mapping[str, Changes] | None = None,
 ) -> dict[str, dict[str, float]]:
-    """For each tracker: success under each condition, and how honest its states were. `salt` draws other lights."""
+    """For each tracker: success under each condition, and how honest its states were. `salt` draws other lights.
+
+    A name in `variants` stands for arbridge with those changes to its parameters.
+    """
     plain = clips.frames(clip, most), clips.boxes(clip, most)
     scores: dict[str, dict[str, float]] = {name: {} for name in names}
     for condition in wanted:
         frames, truth = conditions.apply(condition, *plain, zlib.crc32(f"{salt}{clip.name}".encode()))
         there, absent = truth[1:, 2] > 0, np.isnan(truth[1:, 2])
         for name, row in scores.items():
-            states, overlaps = follow(name, frames, truth, clip.parents[1])
+            tracker, changes = ("arbridge", variants[name]) if variants and name in variants else (name, None)
+            states, overlaps = follow(tracker, frames, truth, clip.parents[1], changes)
             row[condition] = success(overlaps[there])
             if condition == "away":
                 row["gone-seen"] = float((states[absent] != "tracked").mean())

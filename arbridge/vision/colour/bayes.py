@@ -10,5 +10,7 @@ def bayes_table(on_object: np.ndarray, on_background: np.ndarray, *, unseen: flo
     histograms' sums therefore set the prior P(o): scale them to choose another.
     """
     both = on_object + on_background
+    if both.all():  # dividing only where there is a count is several times slower
+        return (on_object / both).astype(np.float32, copy=False)
     table = np.full(both.shape, unseen, np.float32)
     return np.divide(on_object, both, out=table, where=both > 0)

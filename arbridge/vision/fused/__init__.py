@@ -1,10 +1,12 @@
-"""The default method: colour distance holds the object through changes of light; colour masks it and finds it again.
+"""The default tracking method. docs/tracking.md explains it, and `track` is the place to start reading.
 
-For each object and frame, `follower` does this:
+For each object and frame:
 
-1. `light` divides the lamp out, and `backdrop` marks what is known to be the room.
-2. `eye` scores a window round the place that `motion` expects: `detector` on `features`, plus `palette`.
-3. `judge` says how far to believe the best place. If not enough, `search` offers others from the whole frame.
-4. `fit` refines scale, aspect and angle, and `matte` cuts the mask.
-5. `model` learns from the frame, and keeps earlier `likeness`es of itself to go back to.
+1. `light`, `background` and `occupancy` make a frame `context`: the lamp's gain, and the pixels that are not free.
+2. `candidates` finds the best place in a window round where `motion` expects the object.
+3. The `cues` score that place. If the log-odds are too low, the `redetector` will `search` the whole frame.
+4. `template` refines scale, aspect and angle, `segmentation` cuts the mask, and `drift` corrects slow errors.
+5. The `model` learns from the frame, and keeps a `snapshot` or two of itself to go back to.
+
+Every number that can be adjusted is in `parameters`.
 """

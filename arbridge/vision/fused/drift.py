@@ -1,4 +1,4 @@
-"""Gentle corrections to a pose that is found afresh from the last one, frame after frame."""
+"""Slow corrections to a region that is found afresh from the last one, frame after frame."""
 
 from __future__ import annotations
 
@@ -7,68 +7,56 @@ import math
 import numpy as np
 
 from arbridge.vision.boxes import covering_rect
-from arbridge.vision.fused.likeness import Likeness
-from arbridge.vision.fused.matte import Matte, spread_of
-from arbridge.vision.fused.pose import Pose
-from arbridge.vision.fused.unit import unit
-
-_CLEAR = 0.3
-_QUITE_CLEAR = 0.43
-"""A mask starts to count at the first separation, and counts fully at that much more."""
-_MASK_PULL = 0.12
-_MASK_GROW = 0.074
-_MASK_SHRINK = 0.049
-"""A mask that is too small may only be partly hidden."""
-_TEMPLATE_KNOWS = 0.8
-"""How much less the mask counts while the object looks as it was taught."""
-_SPILL = 0.12
-_SPILL_GROW = 2.0
-_SPILL_SLACK = 0.1
-"""Past a share `_SPILL` of its margin in its own colours, a pose grows, up to `_SPILL_SLACK` over its taught size."""
-_IN_SIGHT = 0.9
-_HALF_OUT = 0.35
-"""Resizing slows once less than the first share of the box is in the frame, and stops at that much less."""
-
-# Pulls, each frame, towards the taught size, aspect and angle: they act where the picture says nothing.
-_SIZE_PULL = 0.0034
-_ASPECT_PULL = 0.0018
-_ANGLE_PULL = 0.01
-_SMALLEST, _MOST_SQUASHED = 8, 5
+from arbridge.vision.fused.cues.cue import clamp
+from arbridge.vision.fused.parameters import DriftParameters
+from arbridge.vision.fused.patch import ObjectPatch, Spread, spread_of
+from arbridge.vision.fused.region import Region
+from arbridge.vision.fused.snapshot import ModelSnapshot
 
 
-def towards_mask(pose: Pose, mask: np.ndarray, taught: np.ndarray, separation: float, as_taught: float) -> Pose:
-    """A step towards the pose at which `mask` would have the centre and spread of the `taught` one."""
-    (x, y, across, down), rest = spread_of(mask), spread_of(taught)
+def towards_mask(
+    region: Region, mask: np.ndarray, taught: Spread, separation: float, as_taught: float, p: DriftParameters
+) -> Region:
+    """A step towards the region in which `mask` would have the centre and spread of the `taught` one."""
+    trust = clamp((separation - p.clear_from) / p.clear_range) * (1 - p.template_priority * as_taught**2)
+    if not (trust and p.follows_mask):
+        return region
+    x, y, across, down = spread_of(mask)
     if min(across, down) < 0.05:
-        return pose
-    trust = unit((separation - _CLEAR) / _QUITE_CLEAR) * (1 - _TEMPLATE_KNOWS * as_taught**2)
+        return region
     wider, higher = (
-        min(max(ratio, 0.6), 1.5) ** (trust * (_MASK_GROW if ratio > 1 else _MASK_SHRINK))
-        for ratio in (across / rest[2], down / rest[3])
+        min(max(ratio, 0.6), 1.5) ** (trust * (p.mask_grow if ratio > 1 else p.mask_shrink))
+        for ratio in (across / taught[2], down / taught[3])
     )
-    return pose.shifted(trust * _MASK_PULL * (x - rest[0]), trust * _MASK_PULL * (y - rest[1])).stretched(wider, higher)
+    pull = trust * p.mask_shift
+    return region.shifted(pull * (x - taught[0]), pull * (y - taught[1])).stretched(wider, higher)
 
 
-def over_spill(pose: Pose, taught: Likeness, matte: Matte, as_taught: float) -> Pose:
-    """A pose that has shrunk, and has the object's own colours all round it, is on a part of the object: it grows."""
-    shrunk = unit(math.log(taught.pose.size / pose.size) + _SPILL_SLACK)
-    if not shrunk:
-        return pose
-    grow = 1 + _SPILL_GROW * shrunk * max(matte.spill(taught.table) - _SPILL, 0) * (1 - as_taught**4)
-    return pose.stretched(grow, grow)
+def over_spill(
+    region: Region, taught: ModelSnapshot, patch: ObjectPatch, as_taught: float, p: DriftParameters
+) -> Region:
+    """A region that has shrunk, and has the object's own colours all round it, is on a part of the object: it grows."""
+    shrunk = clamp(math.log(taught.region.size / region.size) + p.spill_slack)
+    if not shrunk or as_taught == 1:
+        return region
+    grow = 1 + p.spill_gain * shrunk * max(patch.spill(taught.detector.table) - p.spill, 0) * (1 - as_taught**4)
+    return region.stretched(grow, grow)
 
 
-def within_sight(pose: Pose, before: Pose, frame_size: tuple[int, int]) -> Pose:
-    """`pose`, resized from `before` only as far as the frame shows enough of it to tell."""
-    box = pose.box()
+def within_frame(region: Region, before: Region, frame_size: tuple[int, int], p: DriftParameters) -> Region:
+    """`region`, resized from `before` only as far as the frame shows enough of it to tell."""
+    box = region.box()
     _, _, width, height = covering_rect(box, frame_size)
-    blind = unit((_IN_SIGHT - width * height / (box[2] * box[3])) / _HALF_OUT)
-    return pose.stretched((before.width / pose.width) ** blind, (before.height / pose.height) ** blind)
+    unseen = clamp((p.in_frame - width * height / (box[2] * box[3])) / p.in_frame_range)
+    if not unseen:
+        return region
+    return region.stretched((before.width / region.width) ** unseen, (before.height / region.height) ** unseen)
 
 
-def towards_taught(pose: Pose, taught: Pose, largest: float) -> Pose:
-    """A step towards the `taught` pose's shape, within sane bounds."""
-    size = min(max(pose.size * (taught.size / pose.size) ** _SIZE_PULL, _SMALLEST), largest)
-    squash = pose.width / pose.height * taught.height / taught.width
-    wider = (min(max(squash ** (1 - _ASPECT_PULL), 1 / _MOST_SQUASHED), _MOST_SQUASHED) / squash) ** 0.5
-    return pose.stretched(size / pose.size * wider, size / pose.size / wider, -_ANGLE_PULL * math.sin(pose.angle))
+def towards_taught(region: Region, taught: Region, largest: float, p: DriftParameters) -> Region:
+    """A step towards the `taught` region's size, aspect and angle, within sane bounds."""
+    size = min(max(region.size * (taught.size / region.size) ** p.size_pull, p.smallest), largest)
+    squash = region.width / region.height * taught.height / taught.width
+    wider = (min(max(squash ** (1 - p.aspect_pull), 1 / p.most_squashed), p.most_squashed) / squash) ** 0.5
+    scale = size / region.size
+    return region.stretched(scale * wider, scale / wider, -p.angle_pull * math.sin(region.angle))

@@ -1,8 +1,9 @@
-"""Cells of oriented colour distance and colour, from a patch with the light divided out."""
+"""HOG-like cells of oriented colour distance and colour, from a patch with the light divided out."""
 
 import numpy as np
 
 from arbridge.vision.fused.light import STANDARD
+from arbridge.vision.fused.parameters import FeatureParameters
 from arbridge.vision.jit import kernel
 
 CELL = 4
@@ -14,23 +15,19 @@ PROBABILITY = CHANNELS - 1
 PROBABILITY_WEIGHT, NEUTRAL = 0.22, 0.3
 """The last channel holds PROBABILITY_WEIGHT × (P − NEUTRAL)."""
 
-BRIGHTNESS_WEIGHT, CHROMA_WEIGHT = 0.45, 0.58
-CLIP = 0.24
-"""Past this, a stronger edge counts no more, so the shape matters and the contrast does not."""
-UNSIGNED = 0.37
-"""How much an edge also counts as its opposite: the background may be darker or lighter."""
-CENTRING = 0.7
-"""The share of a cell's mean that is taken off, so that clutter does not score for being busy."""
-_NOISE = 1.9
-"""In grey levels of the frame: contrast below it is not stretched."""
 
-
-def describe(patch: np.ndarray, gain: np.ndarray, probability: np.ndarray, count: int = 1) -> np.ndarray:
+def describe(
+    patch: np.ndarray, gain: np.ndarray, probability: np.ndarray, p: FeatureParameters, count: int = 1
+) -> np.ndarray:
     """Rows × columns × `CHANNELS` float32 cells of a BGR `patch`, or of `count` patches one above another."""
     planes = _planes(patch, gain)
     cells = _pool_edges(planes, len(patch) // count)
-    _normalise(cells, len(cells) // count, _NOISE * max(gain.tolist()))
-    _pool_colours(planes, probability, cells)
+    _normalise(cells, len(cells) // count, p.noise * max(gain.tolist()), p.clip, p.unsigned, p.centring)
+    _pool_colours(planes, probability, p.brightness_weight, p.chroma_weight, cells)
+    if not p.use_distance:
+        cells[..., :DIRECTIONS] = 0
+    if not p.use_probability:
+        cells[..., PROBABILITY] = 0
     return cells
 
 
@@ -120,7 +117,7 @@ def _pool_edges(planes: np.ndarray, period: int) -> np.ndarray:
 
 
 @kernel
-def _normalise(cells: np.ndarray, period: int, floor: float) -> None:
+def _normalise(cells: np.ndarray, period: int, floor: float, clip: float, unsigned: float, centring: float) -> None:
     """Divide each cell by the contrast round it, which takes out what is left of the light."""
     f = np.float32
     rows, columns, _ = cells.shape
@@ -143,21 +140,24 @@ def _normalise(cells: np.ndarray, period: int, floor: float) -> None:
             total = f(0)
             for c in range(half):
                 one, other = cells[y, x, c] * scale, cells[y, x, c + half] * scale
-                line = f(UNSIGNED) * min(one + other, f(CLIP))
-                one = f(1 - UNSIGNED) * min(one, f(CLIP)) + line
-                other = f(1 - UNSIGNED) * min(other, f(CLIP)) + line
+                line = f(unsigned) * min(one + other, f(clip))
+                one = f(1 - unsigned) * min(one, f(clip)) + line
+                other = f(1 - unsigned) * min(other, f(clip)) + line
                 cells[y, x, c], cells[y, x, c + half] = one, other
                 total += one + other
-            mean = f(CENTRING / DIRECTIONS) * total
+            mean = f(centring / DIRECTIONS) * total
             for c in range(DIRECTIONS):
                 cells[y, x, c] -= mean
 
 
 @kernel
-def _pool_colours(planes: np.ndarray, probability: np.ndarray, cells: np.ndarray) -> None:
+def _pool_colours(
+    planes: np.ndarray, probability: np.ndarray, brightness_weight: float, chroma_weight: float, cells: np.ndarray
+) -> None:
     f = np.float32
     rows, columns, _ = cells.shape
     width = planes.shape[2]
+    slope, offset = f(brightness_weight) * f(1 / (3 * CELL * CELL)), f(brightness_weight) * f(STANDARD)
     sums = np.empty((4, width), np.float32)
     for row in range(rows):
         y = row * CELL
@@ -171,8 +171,8 @@ def _pool_colours(planes: np.ndarray, probability: np.ndarray, cells: np.ndarray
                 x = column * CELL + step
                 blue, green, red, chance = blue + sums[0, x], green + sums[1, x], red + sums[2, x], chance + sums[3, x]
             light = (blue + green + red) / f(3 * CELL * CELL)
-            scale = f(CHROMA_WEIGHT) / (f(CELL * CELL) * (light + f(50)))
-            cells[row, column, DIRECTIONS] = f(BRIGHTNESS_WEIGHT) * (light - f(STANDARD)) / (light + f(STANDARD))
+            scale = f(chroma_weight) / (f(CELL * CELL) * (light + f(50)))
+            cells[row, column, DIRECTIONS] = (slope * (blue + green + red) - offset) / (light + f(STANDARD))
             cells[row, column, DIRECTIONS + 1] = scale * (red - green)
             cells[row, column, DIRECTIONS + 2] = scale * (blue - f(0.5) * (red + green))
             cells[row, column, PROBABILITY] = f(PROBABILITY_WEIGHT) * (chance / f(CELL * CELL) - f(NEUTRAL))

@@ -1,40 +1,59 @@
-"""The lamp, as the factor for each channel that takes it out."""
+"""The lamp, as the factor for each channel that divides it out (von Kries's diagonal model)."""
 
 from __future__ import annotations
+
+from typing import NamedTuple
 
 import numpy as np
 
 from arbridge.state import Box
-from arbridge.vision.fused.scene import COARSE, Scene
+from arbridge.vision.fused.parameters import LightParameters
+from arbridge.vision.fused.pyramid import COARSE, Pyramid
 from arbridge.vision.jit import kernel
 
 STANDARD = 100.0
 """The room's mean level, in each channel, once the lamp is divided out."""
-
-_NEARBY = 0.49
-"""How far round the object the light is measured, as a share of the frame."""
-_LEAK = 0.0088
-"""The pull, each frame, towards a room that is grey on average. It keeps errors from adding up."""
+_EVERYWHERE = 100.0
 
 
-class Light:
-    """A lamp multiplies each channel, so one `gain` a channel undoes it, for colours and colour distances alike."""
+class Light(NamedTuple):
+    """The light in one frame: its change from frame to frame, held in place by the grey-world assumption.
 
-    def __init__(self, scene: Scene, box: Box) -> None:
-        self._coarse = scene.coarse
-        self._tint = np.ones(3, np.float32)
-        self._grey = self.gain = _measure(scene.coarse, scene.coarse, scene.rect_in(scene.coarse, box), _NEARBY)[1]
+    Attributes
+    ----------
+    gain
+        Divides the lamp out, for colours and colour distances alike.
+    grey
+        The gain that would make the picture grey on average.
+    tint
+        The factor by which the room is known not to be grey.
+    coarse
+        The frame's coarse copy.
+    """
 
-    def follow(self, scene: Scene, box: Box | None) -> None:
-        """Take in a new frame, measuring round `box` or, if the object's place is not known, everywhere."""
-        rect, nearby = (scene.rect_in(scene.coarse, box), _NEARBY) if box else ((0, 0, 0, 0), 100.0)
-        change, self._grey = _measure(self._coarse, scene.coarse, rect, nearby)
-        self.gain = (self.gain / change) ** (1 - _LEAK) * (self._grey * self._tint) ** _LEAK
-        self._coarse = scene.coarse
+    gain: np.ndarray
+    grey: np.ndarray
+    tint: np.ndarray
+    coarse: np.ndarray
 
-    def assume(self, gain: np.ndarray) -> None:
+    @classmethod
+    def of(cls, pyramid: Pyramid, box: Box, p: LightParameters) -> Light:
+        """The light round `box` in a first frame."""
+        _, grey = _measure(pyramid.coarse, pyramid.coarse, pyramid.rect_in(pyramid.coarse, box), p.radius)
+        return cls(grey, grey, np.ones(3, np.float32), pyramid.coarse)
+
+    def following(self, pyramid: Pyramid, box: Box | None, p: LightParameters) -> Light:
+        """The light in the next frame, measured round `box` or, if the object's place is not known, everywhere."""
+        if not p.enabled:
+            return self
+        rect, radius = (pyramid.rect_in(pyramid.coarse, box), p.radius) if box else ((0, 0, 0, 0), _EVERYWHERE)
+        change, grey = _measure(self.coarse, pyramid.coarse, rect, radius)
+        gain = (self.gain / change) ** (1 - p.leak) * (grey * self.tint) ** p.leak
+        return Light(gain, grey, self.tint, pyramid.coarse)
+
+    def corrected(self, gain: np.ndarray) -> Light:
         """The object was recognised under `gain`, so this room is not the grey that it was taken for."""
-        self.gain, self._tint = gain, gain / self._grey
+        return self._replace(gain=gain, tint=gain / self.grey)
 
 
 @kernel

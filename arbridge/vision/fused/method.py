@@ -6,43 +6,47 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from arbridge.state import Box, Presence
-from arbridge.vision.fused.company import Company
-from arbridge.vision.fused.follower import FusedFollower
+from arbridge.errors import InputError
+from arbridge.state import Box
+from arbridge.vision.fused.example import TrainingExample, synthetic_example
+from arbridge.vision.fused.histograms import bhattacharyya
 from arbridge.vision.fused.light import Light
-from arbridge.vision.fused.model import Example
-from arbridge.vision.fused.palette import affinity
-from arbridge.vision.fused.pose import Pose
-from arbridge.vision.fused.scene import Scene
-from arbridge.vision.fused.stage import stage
+from arbridge.vision.fused.occupancy import OccupancyMap
+from arbridge.vision.fused.parameters import Parameters
+from arbridge.vision.fused.pyramid import Pyramid
+from arbridge.vision.fused.region import Region
+from arbridge.vision.fused.states import Lost, Tracked
+from arbridge.vision.fused.track import FusedTrack
 from arbridge.vision.method import NO_PLACEMENTS, Method, Placement
 from arbridge.vision.view import View
 
-_MOST_VIEWS = 8
-_CLEARLY = 0.03
+_DEFAULTS = Parameters()
 
 
-class FusedMethod(Method[FusedFollower]):
-    """Each frame, one lost object is searched for and one held object gets its upkeep, each in turn."""
+class FusedMethod(Method[FusedTrack]):
+    """Each frame, one lost object is searched for and one of the others gets its upkeep, each in turn."""
 
-    def __init__(self) -> None:
-        self._turn = 0
+    def __init__(self, *, parameters: Parameters = _DEFAULTS) -> None:
+        if not isinstance(parameters, Parameters):
+            raise InputError(f"parameters must be a Parameters, not {type(parameters).__name__}")
+        self._p, self._turn = parameters, 0
 
-    def study(self, frame: np.ndarray, box: Box, mask: np.ndarray) -> FusedFollower:
-        scene = Scene(frame)
-        return FusedFollower([Example(scene, Light(scene, box).gain, Pose.of(box), mask)])
+    def study(self, frame: np.ndarray, box: Box, mask: np.ndarray) -> FusedTrack:
+        pyramid = Pyramid(frame)
+        gain = Light.of(pyramid, box, self._p.light).gain
+        return FusedTrack([TrainingExample(pyramid, gain, Region.of(box), mask)], self._p)
 
-    def recall(self, views: Sequence[View]) -> FusedFollower:
+    def recall(self, views: Sequence[View]) -> FusedTrack:
         """Of many views, a few evenly spread ones are learnt."""
-        examples = [stage(view, seed) for seed, view in enumerate(views[:: -(-len(views) // _MOST_VIEWS)])]
-        follower = FusedFollower(examples)
-        follower.lose(max(examples[0].pose.width, examples[0].pose.height) / min(max(views[0].share, 0.005), 1.0))
-        return follower
+        spread = views[:: -(-len(views) // self._p.model.most_views)]
+        examples = [synthetic_example(view, seed) for seed, view in enumerate(spread)]
+        region = examples[0].region
+        return FusedTrack(examples, self._p, max(region.width, region.height) / min(max(views[0].share, 0.005), 1.0))
 
     def step(
         self,
         frame: np.ndarray,
-        tracks: Mapping[str, FusedFollower],
+        tracks: Mapping[str, FusedTrack],
         *,
         learn: bool,
         placed: Mapping[str, Placement] = NO_PLACEMENTS,
@@ -50,38 +54,57 @@ class FusedMethod(Method[FusedFollower]):
         if not tracks:
             return
         self._turn += 1
-        scene = Scene(frame)
-        lost = [follower for follower in tracks.values() if follower.seen.state is Presence.LOST]
-        present = [follower for follower in tracks.values() if follower.seen.state is not Presence.LOST]
-        spare = present[self._turn % len(present)] if present else None
-        order = sorted(present, key=lambda follower: (follower.missing, -follower.belief))  # the surest claims first
+        pyramid = Pyramid(frame)
+        lost = [name for name, track in tracks.items() if isinstance(track.estimate.state, Lost) and name not in placed]
+        present = [name for name in tracks if name not in lost]
+        upkept = present[self._turn % len(present)] if present else None
+
+        def doubt(name: str) -> tuple[bool, int, float]:
+            return name not in placed, tracks[name].estimate.state.missed, -tracks[name].estimate.log_odds
+
+        order = sorted(present, key=doubt)  # the surest takes its pixels first
         if lost:
             order.append(lost.pop(self._turn % len(lost)))
-        company = Company(scene, (follower.seen for follower in order))
-        for follower in order:
-            company.call(follower.seen)
-            follower.update(scene, company, learn=learn, spare=follower is spare)
-            if follower is not order[-1]:
-                company.settle(follower.seen)
-        for follower in lost:
-            follower.seen.frame_size = scene.size
-        held = [follower for follower in tracks.values() if not follower.missing]
-        if len(held) > 1:
-            one, step = divmod(self._turn, len(held) - 1)
-            _untangle(held[one % len(held)], held[(one + step + 1) % len(held)])
+        others = OccupancyMap(pyramid, {name: tracks[name].seen for name in order[1:]})
+        for name in order:
+            others.remove_waiting(name)
+            if name in placed:
+                tracks[name].update_placed(pyramid, others, placed[name], learn=learn, upkeep=name == upkept)
+            else:
+                tracks[name].update(pyramid, others, learn=learn, upkeep=name == upkept)
+            if name != order[-1]:
+                others.add_updated(tracks[name].seen)
+        for name in lost:
+            tracks[name].skip(pyramid.size)
+        self._check_a_pair([track for name, track in tracks.items() if name not in placed])
 
-
-def _untangle(one: FusedFollower, other: FusedFollower) -> None:
-    """Look-alikes can change places as they cross. If each has the other's taught colours, swap them back."""
-    for follower, partner in ((one, other), (other, one)):
-        colours = follower.matte.colours(oval=0)
-        if (
-            affinity(colours, partner.model.palette.taught)
-            < affinity(colours, follower.model.palette.taught) + _CLEARLY
-        ):
+    def place(
+        self, frame: np.ndarray, tracks: Mapping[str, FusedTrack], placed: Mapping[str, Placement], *, learn: bool
+    ) -> None:
+        if not placed:
             return
-    one.pose, other.pose = other.pose, one.pose
-    one.motion, other.motion = other.motion, one.motion
-    one.seen, other.seen = other.seen, one.seen
-    for follower in (one, other):
-        follower.start_over(follower.model.anchor)
+        pyramid = Pyramid(frame)
+        others = OccupancyMap(pyramid, {})
+        for name, track in tracks.items():
+            if name not in placed:
+                others.add_updated(track.seen)
+        for name, placement in placed.items():
+            tracks[name].correct(pyramid, others, placement, learn=learn)
+            others.add_updated(tracks[name].seen)
+
+    def _check_a_pair(self, tracks: Sequence[FusedTrack]) -> None:
+        """Look-alikes can change places as they cross. If each of a pair has the other's colours, swap them back."""
+        tracked = [track for track in tracks if isinstance(track.estimate.state, Tracked)]
+        if len(tracked) < 2:
+            return
+        first, apart = divmod(self._turn, len(tracked) - 1)
+        one, other = tracked[first % len(tracked)], tracked[(first + apart + 1) % len(tracked)]
+        if self._has_colours_of(one, other) and self._has_colours_of(other, one):
+            ones, others = (one.estimate, one.seen), (other.estimate, other.seen)
+            one.take_over(*others)
+            other.take_over(*ones)
+
+    def _has_colours_of(self, track: FusedTrack, other: FusedTrack) -> bool:
+        colours = track.estimate.patch.colours(track.estimate.mask)
+        own, theirs = (bhattacharyya(colours, each.model.taught_colours) for each in (track, other))
+        return theirs >= own + self._p.decision.swap_margin

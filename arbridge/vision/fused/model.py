@@ -1,182 +1,193 @@
-"""All that has been learnt about one object, and the earlier states that it can go back to."""
+"""All that has been learnt about one object's appearance, and the earlier snapshots that it can go back to."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from typing import NamedTuple
+from collections.abc import Sequence
 
-import cv2
 import numpy as np
 
-from arbridge.vision.fused import compass
-from arbridge.vision.fused.detector import Detector
-from arbridge.vision.fused.eye import Eye
-from arbridge.vision.fused.fit import Fit
-from arbridge.vision.fused.judge import Verdict
-from arbridge.vision.fused.likeness import Habits, Likeness
-from arbridge.vision.fused.matte import Matte, shape_of
-from arbridge.vision.fused.palette import Palette, affinity, colour_bins, colours_of
-from arbridge.vision.fused.pose import Pose
-from arbridge.vision.fused.scene import Scene
-
-REACH = 11, 11
-_NEAR = 4, 4
-_JIGGLES = (0.0, 0.0, 1.0, 0.0), (0.5, 0.5, 1.0, 0.0), (0.5, 0.0, 1.04, 0.1), (0.0, 0.5, 0.96, -0.1)
-"""Cells right and down, scale and turn: the ways in which a taught picture is shown to the detector."""
-
-# Learning rates, each time that the part learns.
-_DETECTOR_RATE = 0.028
-_TEMPLATE_RATE = 0.053
-_SHAPE_RATE = 0.2
-_COLOUR_RATE = 0.036
-_AROUND_RATE = 0.08
-_HABIT_RATE = 0.022
-_FIRST_HABIT_FRAMES = 4.4
-
-# The taught picture flatters the model that was made from it: later frames score about this share.
-_FIRST_SCORE = 0.75
-_FIRST_RESEMBLANCE = 0.65
-_FIRST_BELIEF = 9.0
-"""The usual belief in an object whose colours separate it wholly."""
-_FIRST_OVAL = 2.1
-_FIRST_RIVAL = 0.2
+from arbridge.vision.fused.candidates import Candidate, Detector
+from arbridge.vision.fused.context import FrameContext, Grid
+from arbridge.vision.fused.cues.colour import ColourCue
+from arbridge.vision.fused.cues.continuity import ContinuityCue
+from arbridge.vision.fused.cues.cue import Circumstances, Cue, CueStates, Update, blend
+from arbridge.vision.fused.cues.filter import LEARNING_PHASE, FilterCue
+from arbridge.vision.fused.cues.template import TemplateCue
+from arbridge.vision.fused.example import TrainingExample
+from arbridge.vision.fused.parameters import Parameters
+from arbridge.vision.fused.patch import ObjectPatch, spread_of
+from arbridge.vision.fused.region import Region
+from arbridge.vision.fused.rotation import polar_spectrum
+from arbridge.vision.fused.snapshot import ModelSnapshot, ScoredCandidate
+from arbridge.vision.fused.template import Sampler
 
 
-class Example(NamedTuple):
-    """A picture to learn from, the gain that takes its lamp out, and the object in it."""
-
-    scene: Scene
-    gain: np.ndarray
-    pose: Pose
-    mask: np.ndarray
-    room: np.ndarray | None = None
-    """Colours to tell the object from, as a picture; by default those round it."""
-
-
-def _colours(matte: Matte, example: Example) -> tuple[np.ndarray, np.ndarray]:
-    """Histograms of the object and of what it must be told from. In a staged picture only the mask is the object."""
-    if example.room is None:
-        return matte.colours(_FIRST_OVAL), matte.colours_around()
-    room = colours_of(colour_bins(example.room, example.gain))
-    return matte.colours(oval=0), 0.9 * room + 0.1 * matte.colours_around()
-
-
-def _transplants(eye: Eye, example: Example) -> list[np.ndarray]:
-    """Patches of the object before what lies on each side of it, so that its background is not learnt as part of it."""
-    pose = example.pose
-    mask = cv2.dilate(pose.cut(example.mask, eye.extent, eye.window_size(_NEAR)), np.ones((3, 3), np.uint8))
-    patch, own = eye.cut(pose, _NEAR), cv2.blur(mask, (3, 3)).astype(np.float32) / 255
-    backgrounds = (eye.cut(pose.shifted(*side), _NEAR) for side in ((2, 0), (-2, 0), (0, 2), (0, -2)))
-    return [cv2.blendLinear(patch, background, own, 1 - own) for background in backgrounds]
-
-
-class Model:
-    """Learning goes wrong when the tracker does, so it can be undone.
+class AppearanceModel:
+    """The cues, and the object's shape. Learning goes wrong when tracking does, so it can be undone.
 
     Attributes
     ----------
     taught
-        A likeness for each example, kept for good.
+        A snapshot for each example, kept for good.
+    anchor, anchor_spread
+        The one of those by which the object was last recognised, and its mask's moments.
+        Size, shape and angle are held to it.
     trusted
-        A recent likeness that an earlier one vouched for.
-    period
-        Frames between the lessons of the detector, and between those of the palette.
+        A recent snapshot that an earlier one agreed with.
+    failures
+        Checks in a row that `trusted` has not agreed with.
     """
 
-    def __init__(self, eye: Eye, examples: Sequence[Example]) -> None:
-        def each() -> Iterator[Example]:
-            for example in examples:
-                eye.open(example.scene, example.gain)
-                yield example
+    shape: np.ndarray
+    usual_log_odds: float
 
-        mattes = [Matte(eye, example.pose, shape_of(example.mask, example.pose)) for example in each()]
-        own, around = np.mean([_colours(*pair) for pair in zip(mattes, examples, strict=True)], axis=0)
-        self.palette = Palette(own, around)
-        table, windows = self.palette.table, []
-        for example in each():
-            for dx, dy, scale, turn in _JIGGLES[: max(len(_JIGGLES) // len(examples), 2)]:
-                moved = example.pose.stretched(scale, scale, turn).shifted(-dx / eye.columns, -dy / eye.rows)
-                windows.append((eye.read(table, moved, REACH), (REACH[0] + dx, REACH[1] + dy)))
-            patches = _transplants(eye, example) if example.room is None else []
-            windows += [(eye.describe(table, example.pose, patch), _NEAR) for patch in patches]
-        self.detector = Detector(eye.columns + 2, eye.rows + 2, windows)
-        self.fit = Fit(eye, examples[0].pose)
-        self.rival_colour, self.period = _FIRST_RIVAL, 2
-        self.age = self._frames_followed = 0
-        self.taught = []
-        for _, matte in zip(each(), mattes, strict=True):
-            self.template, colours = self.fit.template(eye, table, matte.pose)
-            self.shape, separation = matte.values, matte.separation(table, matte.values)
-            self.habits = Habits(
-                0.0,
-                0.0,
-                separation,
-                _FIRST_RESEMBLANCE,
-                affinity(colours, self.palette.own),
-                _FIRST_BELIEF * separation,
-            )
-            likeness = self._keep(eye, matte.pose)
-            sight = eye.look(likeness, matte.pose, (1, 1))[0]
-            habits = self.habits._replace(score=_FIRST_SCORE * sight.score, colour=sight.colour)
-            self.taught.append(replace(likeness, habits=habits))
+    def __init__(self, examples: Sequence[TrainingExample], parameters: Parameters) -> None:
+        self._p = p = parameters
+        self.grid = Grid.of(examples[0].region, p.grid)
+        self._sampler = Sampler(self.grid, examples[0].region, p.template)
+        contexts = [FrameContext.first(each.pyramid, each.gain, self.grid, p) for each in examples]
+        patches = [(ObjectPatch(context, each.region), each) for context, each in zip(contexts, examples, strict=True)]
+
+        self._colour = ColourCue(patches, p.colour)
+        self._filter = FilterCue(list(zip(contexts, examples, strict=True)), self.table)
+        self._cues: list[Cue] = [self._filter, TemplateCue(p.template), self._colour, ContinuityCue(p.continuity)]
+
+        self._distractor_contrast = p.model.first_distractor_contrast
+        self.age = self.failures = self._phase = self._frames_averaged = 0
+        # Backwards, so that the model is left as the first example starts it.
+        self.taught = [self._start(*each) for each in reversed(patches)][::-1]
         self.anchor = self.trusted = self._next_trusted = self.taught[0]
-        self.template, self.shape, self.habits = self.anchor.template, self.anchor.shape, self.anchor.habits
+        self.anchor_spread = spread_of(self.anchor.shape)
 
     @property
-    def detector_learns(self) -> bool:
-        """The detector and the palette learn on different frames, which evens out the cost."""
-        return self.age % self.period == 0
+    def table(self) -> np.ndarray:
+        """P(object | colour)."""
+        return self._colour.snapshot().table
 
-    def likeness(self, pose: Pose, rings: np.ndarray | None = None) -> Likeness:
-        """The model as it is, valid until it next learns."""
-        palette = self.palette
-        rings = self.trusted.rings if rings is None else rings
-        looks = palette.table, palette.own, palette.recent, self.template, self.shape, rings
-        return Likeness(self.detector.weights, *looks, self.habits, self.rival_colour, pose, self.age)
+    @property
+    def taught_colours(self) -> np.ndarray:
+        return self._colour.taught
 
-    def get_used_to(self, verdict: Verdict, separation: float) -> None:
-        self._frames_followed += 1
-        now = Habits(
-            verdict.sight.score, verdict.sight.colour, separation, verdict.resemblance, verdict.affinity, verdict.belief
-        )
-        self.habits = self.habits.towards(now, max(_HABIT_RATE, 1 / (self._frames_followed + _FIRST_HABIT_FRAMES)))
+    @property
+    def filter_is_due(self) -> bool:
+        """Whether the filter would learn from this frame, which takes a window of the full reach."""
+        return self._phase == LEARNING_PHASE
 
-    def learn(self, eye: Eye, verdict: Verdict, matte: Matte, pose: Pose, *, spare: bool) -> None:
-        """Learn that the object is at `pose`."""
-        self.template = self.template + np.float32(_TEMPLATE_RATE) * (verdict.template - self.template)
-        self.shape = self.shape + np.float32(_SHAPE_RATE) * (matte.values - self.shape)
-        if self.detector_learns:
-            right, down = verdict.sight.window.shift_to(pose)
-            place = REACH[0] + right * eye.columns, REACH[1] + down * eye.rows
-            self.detector.learn(verdict.sight.cells, place, _DETECTOR_RATE, self.age)
-        elif self.age % self.period == 1:
-            self.palette.learn(matte.colours(), _COLOUR_RATE, matte.colours_around(), _AROUND_RATE)
-            if spare:
-                self.detector.rehearse()
+    def next_frame(self, others: int) -> None:
+        """Count a frame in which so many other objects are in sight."""
+        p = self._p.model
+        self.age += 1
+        self._phase = self.age % (p.interval if others < p.crowd else p.crowd_interval)
 
-    def vouch(self, eye: Eye, pose: Pose) -> None:
-        """Trust the model as it was at the last call; it is trusted as it is now at the next."""
-        self.trusted, self._next_trusted = self._next_trusted, self._keep(eye, pose)
+    def snapshot(self, region: Region) -> ModelSnapshot:
+        """The model as it is, for an object that is expected at `region`."""
+        return self._snapshot(region, self.trusted.polar)
 
-    def restore(self, likeness: Likeness) -> None:
-        """Unlearn all that came after `likeness`."""
-        self.detector.forget_since(likeness.age)
-        self.palette.restore(likeness.recent)
-        self.template, self.shape, self.habits = likeness.template, likeness.shape, likeness.habits
-        self.trusted = self._next_trusted = likeness
-        if likeness.age == 0:
-            self.anchor, self._frames_followed = likeness, 0
+    def score(
+        self, context: FrameContext, snapshot: ModelSnapshot, candidate: Candidate, *, whole: bool = False
+    ) -> ScoredCandidate:
+        """Add up the appearance cues. A candidate that may be refined or learnt from needs its template `whole`."""
+        sample = self._sampler.sample(context, snapshot.detector.table, candidate, whole=whole)
+        circumstances = self._colour.circumstances(candidate, snapshot.cues[ColourCue], snapshot.distractor_contrast)
+        scores, total = {}, 0.0
+        for cue in self._cues:
+            if not cue.temporal:
+                scores[type(cue)] = score = cue.score(sample, snapshot.cues[type(cue)], circumstances)
+                total = sum(score.terms, total)
+        return ScoredCandidate(total - self._p.model.even_odds, sample, snapshot, scores, circumstances)
+
+    def log_odds_at(self, context: FrameContext, snapshot: ModelSnapshot, region: Region) -> float:
+        """Of the best place within one cell of `region`."""
+        return self.score(context, snapshot, snapshot.detector.best(context, region, (1, 1))).log_odds
+
+    def temporal_log_odds(self, scored: ScoredCandidate, distance: float, missed: int) -> float:
+        """What the temporal cues add, `distance` sizes from the expected place and after `missed` frames."""
+        circumstances = Circumstances(scored.circumstances.distinct, scored.circumstances.colour, distance, missed)
+        total = 0.0
+        for cue in self._cues:
+            if cue.temporal:
+                total = sum(cue.score(scored.sample, cue.snapshot(), circumstances).terms, total)
+        return total
+
+    def learn(
+        self,
+        scored: ScoredCandidate,
+        region: Region,
+        patch: ObjectPatch,
+        mask: np.ndarray,
+        *,
+        separation: float,
+        continuous: bool,
+        typical: bool,
+        adapt: bool,
+        upkeep: bool,
+    ) -> None:
+        """Take in a tracked frame: see `Update`. Only the scores of a `typical` frame count towards the usual ones."""
+        p, rate = self._p, 0.0
+        if typical:
+            self._frames_averaged += 1
+            rate = max(p.model.statistics_rate, 1 / (self._frames_averaged + p.model.first_frames))
+        seen = scored.sample, scored.scores, region, patch, mask, separation
+        update = Update(*seen, continuous, rate, adapt, self._phase, upkeep, self.age)
+        for cue in self._cues:
+            cue.learn(update)
+        self.usual_log_odds = update.mean(self.usual_log_odds, scored.log_odds)
+        if adapt:
+            self.shape = blend(self.shape, mask, p.mask.learning_rate)
+
+    def learn_distractor(self, context: FrameContext, region: Region) -> None:
+        self._filter.reject(context.cells(self.table, region, (3, 3)), self.age)
+
+    def learn_distractor_contrast(self, contrast: float) -> None:
+        """`contrast` is the best that a round of mining found. The record rises at once, and falls slowly."""
+        decayed = self._distractor_contrast + self._p.search.contrast_decay * (contrast - self._distractor_contrast)
+        self._distractor_contrast = max(contrast, decayed)
+
+    def check(self, context: FrameContext, region: Region) -> None:
+        """Make a checkpoint if the trusted snapshot agrees that the object is at `region`."""
+        p = self._p.model
+        if self.log_odds_at(context, self.trusted, region) > p.agreement or self.failures > p.most_failures:
+            self.checkpoint(context, region)
+        else:
+            self.failures += 1
+
+    def checkpoint(self, context: FrameContext, region: Region) -> None:
+        """Trust the model as it was at the last checkpoint. As it is now, it will be trusted at the next."""
+        now = self._snapshot(region, polar_spectrum(context, self.table, region))
+        self.trusted, self._next_trusted, self.failures = self._next_trusted, now, 0
+
+    def restore(self, snapshot: ModelSnapshot) -> None:
+        """Unlearn all that came after `snapshot`."""
+        for cue in self._cues:
+            cue.restore(snapshot.cues[type(cue)])
+        self.shape, self.usual_log_odds = snapshot.shape, snapshot.usual_log_odds
+        self.trusted, self._next_trusted, self.failures = snapshot, snapshot, 0
+        if snapshot.age == 0:
+            self.anchor, self.anchor_spread, self._frames_averaged = snapshot, spread_of(snapshot.shape), 0
 
     def rescale(self, factor: float) -> None:
         """The frames have become `factor` times as big."""
 
-        def scaled(likeness: Likeness) -> Likeness:
-            return replace(likeness, pose=likeness.pose.stretched(factor, factor))
+        def scaled(snapshot: ModelSnapshot) -> ModelSnapshot:
+            return snapshot._replace(region=snapshot.region.stretched(factor, factor))
 
-        self.taught = [scaled(likeness) for likeness in self.taught]
+        self.taught = [scaled(snapshot) for snapshot in self.taught]
         self.anchor, self.trusted, self._next_trusted = map(scaled, (self.anchor, self.trusted, self._next_trusted))
 
-    def _keep(self, eye: Eye, pose: Pose) -> Likeness:
-        likeness = self.likeness(pose, compass.rings(eye, self.palette.table, pose))
-        return replace(likeness, weights=likeness.weights.copy())
+    def _start(self, patch: ObjectPatch, example: TrainingExample) -> ModelSnapshot:
+        context, region, table = patch.context, example.region, self.table
+        self.shape = patch.mask_from_frame(example.mask)
+        separation = patch.separation(patch.probability(table), self.shape)
+        self.usual_log_odds = self._p.model.first_log_odds * separation
+        candidate = Detector(self._filter.snapshot().weights, table, separation).best(context, region, (1, 1))
+        sample = self._sampler.sample(context, table, candidate._replace(region=region), whole=True)
+        for cue in self._cues:
+            cue.start(sample, separation)
+        return self._snapshot(region, polar_spectrum(context, table, region))
+
+    def _snapshot(self, region: Region, polar: np.ndarray) -> ModelSnapshot:
+        cues = CueStates(self._cues)
+        detector = Detector(cues[FilterCue].weights, cues[ColourCue].table, cues[ColourCue].usual_separation)
+        return ModelSnapshot(
+            cues, detector, self.shape, polar, self.usual_log_odds, self._distractor_contrast, region, self.age
+        )

@@ -1,4 +1,4 @@
-"""Places anywhere in the frame where an object may be."""
+"""Candidates from anywhere in the frame."""
 
 from __future__ import annotations
 
@@ -8,80 +8,81 @@ import cv2
 import numpy as np
 
 from arbridge.vision.boxes import overlap
-from arbridge.vision.fused import compass
-from arbridge.vision.fused.eye import Eye, Reach, Sight
-from arbridge.vision.fused.likeness import Likeness
-from arbridge.vision.fused.palette import against, colour_bins, colours_of, look_up
-from arbridge.vision.fused.pose import Pose
+from arbridge.vision.fused import rotation
+from arbridge.vision.fused.candidates import Candidate
+from arbridge.vision.fused.context import FrameContext, Reach
+from arbridge.vision.fused.cues.colour import ColourCue
+from arbridge.vision.fused.histograms import colour_bins, colours_of, look_up, probability_table
+from arbridge.vision.fused.region import Region
+from arbridge.vision.fused.snapshot import ModelSnapshot
 from arbridge.vision.jit import kernel
 
-_ROOM = 4.1
-"""The prior odds against the object, anywhere in the frame."""
-_TAKEN = 0.72
-_RESIZING = 0.3
-"""What a colour spot's merit loses for each factor of e by which its size is not the object's."""
 _SPOTS = 8
 
 
-def by_colour(eye: Eye, likeness: Likeness, scales: tuple[float, ...], count: int, avoid: Pose | None) -> list[Sight]:
+def by_colour(
+    context: FrameContext, model: ModelSnapshot, scales: tuple[float, ...], count: int, avoid: Region | None = None
+) -> list[Candidate]:
     """Look at the `count` spots, clear of `avoid`, whose colour stands out best at `scales` of the object's size."""
-    scene, pose = eye.scene, likeness.pose
-    _, _, width, height = pose.box()
-    picture, free = scene.small, 1 - _TAKEN * eye.taken
-    if min(width, height) * scene.small_scale[0] < 4:
-        picture, free = scene.fine, cv2.resize(free, None, fx=2, fy=2, interpolation=cv2.INTER_NEAREST)
-    bins = colour_bins(picture, eye.gain)
-    table = against(likeness.colours, _ROOM * colours_of(bins))
+    p, pyramid, region = context.parameters.search, context.pyramid, model.region
+    if not p.by_colour:
+        return []
+    _, _, width, height = region.box()
+    picture, free = pyramid.small, 1 - p.background_discount * context.unavailable
+    if min(width, height) * pyramid.small_scale[0] < 4:
+        picture, free = pyramid.fine, cv2.resize(free, None, fx=2, fy=2, interpolation=cv2.INTER_NEAREST)
+    bins = colour_bins(picture, context.gain)
+    table = probability_table(model.cues[ColourCue].own, p.odds_against * colours_of(bins), context.parameters.colour)
     sums = cv2.integral(look_up(table, bins) * free, sdepth=cv2.CV_32F)
-    sx, sy = bins.shape[1] / scene.size[0], bins.shape[0] / scene.size[1]
+    sx, sy = bins.shape[1] / pyramid.size[0], bins.shape[0] / pyramid.size[1]
     spots = [
-        (merit * (1 - _RESIZING * abs(math.log(scale))), x / sx, y / sy, scale)
+        (merit * (1 - p.resizing * abs(math.log(scale))), x / sx, y / sy, scale)
         for scale in scales
         for merit, x, y in _spots(sums, width * sx * scale, height * sy * scale).tolist()
         if merit > 0
     ]
-    chosen: list[Pose] = []
+    chosen: list[Region] = []
     for _, x, y, scale in sorted(spots, reverse=True):
-        spot = pose.at(x, y).stretched(scale, scale)
+        spot = region.at(x, y).stretched(scale, scale)
         if clear_of(avoid, spot) and all(other.distance(spot) > 0.6 for other in chosen):
             chosen.append(spot)
             if len(chosen) == count:
                 break
-    return [eye.look(likeness, spot, (3, 3))[0] for spot in chosen]
+    return [model.detector.best(context, spot, (3, 3)) for spot in chosen]
 
 
-def by_shape(eye: Eye, likeness: Likeness, cells: float, turn: int | None, count: int) -> list[Sight]:
-    """Scan a window of about `cells`: round the likeness's pose, or else the `turn`th of those that tile the frame."""
-    return eye.look(likeness, *_tile(eye, likeness.pose, cells, turn), count=count)
+def by_filter(context: FrameContext, model: ModelSnapshot, cells: int, tile: int | None, count: int) -> list[Candidate]:
+    """Scan a window of about `cells`: round the snapshot's region, or else one of those that tile the frame."""
+    return model.detector.several(context, *_tile(context, model.region, cells, tile), count)
 
 
-def variations(eye: Eye, likeness: Likeness, pose: Pose, turn: int) -> list[Sight]:
-    """Look at one place at four other angles and sizes, two of them at the angle that its rings suggest."""
-    heading = compass.turn(likeness.rings, compass.rings(eye, likeness.table, pose))
+def variations(context: FrameContext, model: ModelSnapshot, region: Region, turn: int) -> list[Candidate]:
+    """Look at one place at four other angles and sizes, two of them at its estimated rotation. They vary by `turn`."""
+    heading = rotation.between(model.polar, rotation.polar_spectrum(context, model.detector.table, region))
     zoom, side = (1.2, 1 / 1.2)[turn % 2], (0.25, -0.25, 0.5, -0.5)[turn % 4]
     changes = (1, 1, heading), (zoom, zoom, heading), (1 / zoom, 1 / zoom, 0), (1, 1, side)
-    return [eye.look(likeness, pose.stretched(*change), (2, 2))[0] for change in changes]
+    return [model.detector.best(context, region.stretched(*change), (2, 2)) for change in changes]
 
 
-def clear_of(avoid: Pose | None, pose: Pose) -> bool:
-    return avoid is None or overlap(avoid.box(), pose.box()) < 0.02
+def clear_of(avoid: Region | None, region: Region) -> bool:
+    return avoid is None or overlap(avoid.box(), region.box()) < 0.02
 
 
-def _tile(eye: Eye, pose: Pose, cells: float, turn: int | None) -> tuple[Pose, Reach]:
-    width, height = eye.scene.size
-    cos, sin = abs(math.cos(pose.angle)), abs(math.sin(pose.angle))
-    cell_width, cell_height = pose.width / eye.columns, pose.height / eye.rows
+def _tile(context: FrameContext, region: Region, cells: int, tile: int | None) -> tuple[Region, Reach]:
+    (width, height), grid = context.pyramid.size, context.grid
+    cos, sin = abs(math.cos(region.angle)), abs(math.sin(region.angle))
+    cell_width, cell_height = region.width / grid.columns, region.height / grid.rows
     across, down = (width * cos + height * sin) / cell_width, (width * sin + height * cos) / cell_height
     if (across + 6) * (down + 6) < cells:
-        reach = max(int(across / 2) - eye.columns // 3, 2), max(int(down / 2) - eye.rows // 3, 2)
-        return pose.at(width / 2, height / 2), reach
-    half = int(math.sqrt(cells) / 2 - 5)
-    if turn is None:
-        return pose, (half, half)
-    _, _, wide, high = pose.stretched(2 * half / eye.columns, 2 * half / eye.rows).box()
+        reach = max(int(across / 2) - grid.columns // 3, 2), max(int(down / 2) - grid.rows // 3, 2)
+        return region.at(width / 2, height / 2), reach
+    half = max(int(math.sqrt(cells) / 2 - 5), 1)
+    if tile is None:
+        return region, (half, half)
+    _, _, wide, high = region.stretched(2 * half / grid.columns, 2 * half / grid.rows).box()
     columns, rows = math.ceil(width / wide), math.ceil(height / high)
-    row, column = divmod(turn % (columns * rows), columns)
-    return pose.at((column + 0.5) * width / columns, (row + 0.5) * height / rows), (half, half)
+    row, column = divmod(tile % (columns * rows), columns)
+    return region.at((column + 0.5) * width / columns, (row + 0.5) * height / rows), (half, half)
 
 
 @kernel

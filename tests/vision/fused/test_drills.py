@@ -109,8 +109,10 @@ def test_a_frozen_model_learns_nothing_and_still_follows():
     shots = drills.lamps("ball", SIZE)
     tracker = drills.taught(*next(shots))
     model, tracker.learning = tracker.lesson("ball").track.model, False
-    weights, table = model.detector.weights.copy(), model.palette.table.copy()
+    taught = model.anchor
     for frame, truth in itertools.islice(shots, 60):
         assert overlap(tracker.update(frame)["ball"].box, truth["ball"].box) > 0.7
-    assert np.array_equal(model.detector.weights, weights)
-    assert np.array_equal(model.palette.table, table)
+    now = model.snapshot(taught.region)
+    assert np.array_equal(now.detector.weights, taught.detector.weights)
+    assert np.array_equal(now.detector.table, taught.detector.table)
+    assert np.array_equal(now.shape, taught.shape)

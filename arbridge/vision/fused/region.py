@@ -1,4 +1,4 @@
-"""Where an object is in the picture, and upright patches cut along it."""
+"""A rotated box in the picture, and upright patches cut along it."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ import numpy as np
 from arbridge.state import Box
 
 
-class Pose(NamedTuple):
+class Region(NamedTuple):
     """The taught box, moved, stretched along its own sides and turned anticlockwise by `angle` radians."""
 
     x: float
@@ -21,8 +21,17 @@ class Pose(NamedTuple):
     angle: float = 0.0
 
     @classmethod
-    def of(cls, box: Box) -> Pose:
+    def of(cls, box: Box) -> Region:
         return cls(box[0] + box[2] / 2, box[1] + box[3] / 2, box[2], box[3])
+
+    @classmethod
+    def around(cls, outline: np.ndarray, angle: float) -> Region:
+        """The tightest region at `angle` that holds the N × 2 `outline`."""
+        cos, sin = math.cos(angle), math.sin(angle)
+        own = outline @ np.array(((cos, sin), (-sin, cos)))
+        (left, top), (right, bottom) = own.min(axis=0).tolist(), own.max(axis=0).tolist()
+        u, v = (left + right) / 2, (top + bottom) / 2
+        return cls(cos * u + sin * v, cos * v - sin * u, right - left, bottom - top, angle)
 
     @property
     def size(self) -> float:
@@ -35,24 +44,28 @@ class Pose(NamedTuple):
         w, h = (wide * cos + high * sin) ** (1 / roundness), (wide * sin + high * cos) ** (1 / roundness)
         return self.x - w / 2, self.y - h / 2, w, h
 
-    def at(self, x: float, y: float) -> Pose:
-        return Pose(x, y, self.width, self.height, self.angle)
+    def at(self, x: float, y: float) -> Region:
+        return Region(x, y, self.width, self.height, self.angle)
 
-    def shifted(self, right: float, down: float) -> Pose:
+    def shifted(self, right: float, down: float) -> Region:
         """Moved along its own axes, by shares of its width and height."""
         cos, sin, dx, dy = math.cos(self.angle), math.sin(self.angle), right * self.width, down * self.height
         return self.at(self.x + cos * dx + sin * dy, self.y - sin * dx + cos * dy)
 
-    def shift_to(self, other: Pose) -> tuple[float, float]:
+    def shift_to(self, other: Region) -> tuple[float, float]:
         """What `shifted` takes to reach the centre of `other`."""
         cos, sin, dx, dy = math.cos(self.angle), math.sin(self.angle), other.x - self.x, other.y - self.y
         return (cos * dx - sin * dy) / self.width, (sin * dx + cos * dy) / self.height
 
-    def stretched(self, across: float, down: float, turn: float = 0.0) -> Pose:
-        return Pose(self.x, self.y, self.width * across, self.height * down, self.angle + turn)
+    def stretched(self, across: float, down: float, turn: float = 0.0) -> Region:
+        return Region(self.x, self.y, self.width * across, self.height * down, self.angle + turn)
 
-    def distance(self, other: Pose) -> float:
-        """Between the centres, in this pose's sizes."""
+    def unwrapped(self, near: float) -> Region:
+        """The same region, with whole turns added to bring its angle closest to `near`."""
+        return self._replace(angle=near + math.remainder(self.angle - near, math.tau))
+
+    def distance(self, other: Region) -> float:
+        """Between the centres, in this region's sizes."""
         return math.hypot(self.x - other.x, self.y - other.y) / self.size
 
     def picture_from_patch(
@@ -65,12 +78,8 @@ class Pose(NamedTuple):
         cos, sin, sx, sy = math.cos(self.angle), math.sin(self.angle), self.width / extent[0], self.height / extent[1]
         u, v = (1 - size[0]) / 2 * sx, (1 - size[1]) / 2 * sy
         kx, ky = scale
-        return np.array(
-            (
-                (kx * cos * sx, kx * sin * sy, kx * (self.x + cos * u + sin * v) - 0.5),
-                (-ky * sin * sx, ky * cos * sy, ky * (self.y - sin * u + cos * v) - 0.5),
-            )
-        )
+        x, y = kx * (self.x + cos * u + sin * v) - 0.5, ky * (self.y - sin * u + cos * v) - 0.5
+        return np.array((kx * cos * sx, kx * sin * sy, x, -ky * sin * sx, ky * cos * sy, y)).reshape(2, 3)
 
     def cut(self, frame: np.ndarray, extent: tuple[float, float], size: tuple[int, int]) -> np.ndarray:
         """That patch. Its cost follows `size`, not the frame: a big object is sampled four times a pixel, no more."""

@@ -1,4 +1,4 @@
-"""What stood still while the object was elsewhere cannot be the object."""
+"""Background subtraction: what stood still while the object was elsewhere cannot be the object."""
 
 from __future__ import annotations
 
@@ -7,38 +7,33 @@ import numpy as np
 
 from arbridge.state import Box
 from arbridge.vision.boxes import grown
-from arbridge.vision.fused.scene import Scene
+from arbridge.vision.fused.parameters import BackgroundParameters
+from arbridge.vision.fused.pyramid import Pyramid
 from arbridge.vision.jit import kernel
 
-_OF_LEVEL = 0.05
-_OF_CONTRAST = 0.14
-"""A pixel is unchanged within these shares of its own level and of the picture's contrast."""
-_STILL = 0.38
-"""The share of the room's detail that must be in place before the camera counts as standing still."""
-_CREDIT = 0.14
-"""Earned each time that a pixel is seen unchanged; at 1 it is known."""
-_MARGIN = 1.3
 
+class Background:
+    """A small picture of the room under standard light. When the camera moves it matches nothing, and has no effect."""
 
-class Backdrop:
-    """A small picture of the room under standard light. When the camera moves it matches nothing, and says nothing."""
-
-    def __init__(self) -> None:
+    def __init__(self, parameters: BackgroundParameters) -> None:
+        self._p = parameters
         self._plate: np.ndarray = np.zeros((0, 0, 3), np.float32)
-        self._credit = self._match = np.zeros((0, 0), np.float32)
+        self._certainty = self._match = np.zeros((0, 0), np.float32)
 
-    def compare(self, scene: Scene, gain: np.ndarray) -> np.ndarray:
-        """For each pixel of the scene's small copy, 0 to 1: how surely it shows the room."""
-        if self._plate.shape != scene.small.shape:
-            self._plate = np.zeros(scene.small.shape, np.float32)
-            self._credit, self._match = np.zeros((2, *scene.small.shape[:2]), np.float32)
-        floor = _OF_CONTRAST * float(cv2.meanStdDev(scene.coarse)[1][:, 0] @ gain)
-        return _compare(scene.small, gain, self._plate, self._credit, _OF_LEVEL, floor, _STILL, self._match)
+    def compare(self, pyramid: Pyramid, gain: np.ndarray) -> np.ndarray:
+        """For each pixel of the frame's small copy, 0 to 1: how surely it shows the background."""
+        p, small = self._p, pyramid.small
+        if self._plate.shape != small.shape:
+            self._plate = np.zeros(small.shape, np.float32)
+            self._certainty, self._match = np.zeros((2, *small.shape[:2]), np.float32)
+        floor = p.contrast_tolerance * float(cv2.meanStdDev(pyramid.coarse)[1][:, 0] @ gain)
+        return _compare(small, gain, self._plate, self._certainty, p.level_tolerance, floor, p.still_share, self._match)
 
-    def learn(self, scene: Scene, gain: np.ndarray, box: Box) -> None:
+    def learn(self, pyramid: Pyramid, gain: np.ndarray, box: Box) -> None:
         """Take in the frame just compared, but for the object's `box`."""
-        skip = scene.rect_in(scene.small, grown(box, _MARGIN))
-        _learn(scene.small, gain, self._match, skip, _CREDIT, self._plate, self._credit)
+        if self._p.enabled:
+            skip = pyramid.rect_in(pyramid.small, grown(box, self._p.margin))
+            _learn(pyramid.small, gain, self._match, skip, self._p.step, self._plate, self._certainty)
 
 
 @kernel
@@ -46,14 +41,14 @@ def _compare(
     small: np.ndarray,
     gain: np.ndarray,
     plate: np.ndarray,
-    credit: np.ndarray,
+    certainty: np.ndarray,
     of_level: float,
     floor: float,
     still: float,
     match: np.ndarray,
 ) -> np.ndarray:
     f = np.float32
-    now, was, known, same = small.reshape(-1), plate.reshape(-1), credit.reshape(-1), match.reshape(-1)
+    now, was, known, same = small.reshape(-1), plate.reshape(-1), certainty.reshape(-1), match.reshape(-1)
     for_blue, for_green, for_red = gain[0], gain[1], gain[2]
     noise = f(2) * (for_blue + for_green + for_red) + f(floor)
     for i in range(len(same)):
@@ -80,9 +75,9 @@ def _learn(
     skip: tuple[int, ...],
     step: float,
     plate: np.ndarray,
-    credit: np.ndarray,
+    certainty: np.ndarray,
 ) -> None:
-    """An unchanged pixel earns credit; a changed one spends it, and is replaced only when none is left."""
+    """An unchanged pixel gains certainty; a changed one loses it, and is replaced only when none is left."""
     f = np.float32
     left, top, w, h = skip
     for y in range(small.shape[0]):
@@ -90,10 +85,10 @@ def _learn(
             if left <= x < left + w and top <= y < top + h:
                 continue
             if match[y, x] > f(0.5):
-                credit[y, x], rate = min(credit[y, x] + f(step), f(2)), f(0.2)
-            elif credit[y, x] > f(step):
-                credit[y, x], rate = credit[y, x] - f(step), f(0)
+                certainty[y, x], rate = min(certainty[y, x] + f(step), f(2)), f(0.2)
+            elif certainty[y, x] > f(step):
+                certainty[y, x], rate = certainty[y, x] - f(step), f(0)
             else:
-                credit[y, x], rate = f(step), f(1)
+                certainty[y, x], rate = f(step), f(1)
             for c in range(3):
                 plate[y, x, c] += rate * (gain[c] * f(small[y, x, c]) - plate[y, x, c])

@@ -1,61 +1,31 @@
-"""P(object | colour) under standard light."""
+"""Colour histograms under standard light, and P(object | colour) from them.
+
+They are the colour paper's, over brightness as well as U and V, which is safe once the lamp is divided out.
+Every histogram sums to 1.
+"""
 
 from __future__ import annotations
 
 import numpy as np
 
 from arbridge.vision.colour.bayes import bayes_table
+from arbridge.vision.fused.parameters import ColourParameters
 from arbridge.vision.jit import kernel
 
 LEVELS, HUES = 10, 24
 BINS = LEVELS * HUES * HUES
-SPREAD = 0.11
-"""The share of a bin's count that goes to each neighbour, so that a slightly different shade is no stranger."""
-
-_GAMMA = 0.39
-"""The weight of what was taught against what was seen lately."""
-_BACKGROUND = 2.1
-"""The prior odds against the object."""
-_UNSEEN_OWN = 2.8e-05
-_UNSEEN_OTHER = 0.00013
-"""Added to every bin, so that a colour seen nowhere leans to the background."""
 
 
-class Palette:
-    """The colour method's model, over brightness as well as U and V, which is safe once the lamp is divided out.
-
-    Every histogram sums to 1. Arrays are replaced, never changed, so a `Likeness` can keep them.
-    """
-
-    def __init__(self, own: np.ndarray, around: np.ndarray) -> None:
-        self.taught = self.recent = own
-        self._around = around
-        self._refresh()
-
-    def learn(self, own: np.ndarray, own_rate: float, around: np.ndarray, around_rate: float) -> None:
-        self.recent = _mix(self.recent, own, own_rate)
-        self._around = _mix(self._around, around, around_rate)
-        self._refresh()
-
-    def restore(self, recent: np.ndarray) -> None:
-        self.recent = recent
-        self._refresh()
-
-    def _refresh(self) -> None:
-        self.own = _spread(_mix(self.recent, self.taught, _GAMMA))
-        self.table = against(self.own, _BACKGROUND * _spread(self._around))
-
-
-def against(own: np.ndarray, background: np.ndarray) -> np.ndarray:
+def probability_table(own: np.ndarray, background: np.ndarray, p: ColourParameters) -> np.ndarray:
     """The look-up table that tells the histogram `own` from `background`."""
-    return bayes_table(own + _UNSEEN_OWN, background + _UNSEEN_OTHER)
+    return bayes_table(own + p.unseen_own, background + p.unseen_other)
 
 
 def colours_of(bins: np.ndarray) -> np.ndarray:
     return histogram(bins, np.ones(bins.shape, np.float32))
 
 
-def affinity(one: np.ndarray, other: np.ndarray) -> float:
+def bhattacharyya(one: np.ndarray, other: np.ndarray) -> float:
     """Bhattacharyya's coefficient of two histograms: 1 if they are the same, 0 if they share no colour."""
     return float(np.sqrt(one * other).sum())
 
@@ -88,6 +58,11 @@ def look_up(table: np.ndarray, bins: np.ndarray) -> np.ndarray:
     return found.reshape(bins.shape)
 
 
+def probability_of(patch: np.ndarray, gain: np.ndarray, table: np.ndarray) -> np.ndarray:
+    """Each pixel's P(object | colour)."""
+    return look_up(table, colour_bins(patch, gain))
+
+
 @kernel
 def histogram(bins: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """The share of the `weights` that falls in each bin."""
@@ -102,7 +77,7 @@ def histogram(bins: np.ndarray, weights: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _mix(old: np.ndarray, new: np.ndarray, rate: float) -> np.ndarray:
+def mix(old: np.ndarray, new: np.ndarray, rate: float) -> np.ndarray:
     mixed = np.empty(BINS, np.float32)
     for i in range(BINS):
         share = old[i] + np.float32(rate) * (new[i] - old[i])
@@ -111,11 +86,12 @@ def _mix(old: np.ndarray, new: np.ndarray, rate: float) -> np.ndarray:
 
 
 @kernel
-def _spread(shares: np.ndarray) -> np.ndarray:
+def blur(shares: np.ndarray, amount: float) -> np.ndarray:
+    """Give `amount` of each bin to each of its neighbours, so that a slightly different shade still matches."""
     source, spread = shares.copy(), shares.copy()
     for stride in (1, HUES, HUES * HUES):
         here, after, out = source[stride:], source[2 * stride :], spread[stride:]
         for i in range(BINS - 2 * stride):
-            out[i] = np.float32(1 - 2 * SPREAD) * here[i] + np.float32(SPREAD) * (source[i] + after[i])
+            out[i] = np.float32(1 - 2 * amount) * here[i] + np.float32(amount) * (source[i] + after[i])
         source, spread = spread, source
     return source

@@ -9,28 +9,17 @@ from itertools import pairwise
 import numpy as np
 
 from arbridge.vision.fused.features import CHANNELS
+from arbridge.vision.fused.parameters import FilterParameters
 from arbridge.vision.jit import kernel
 
-Place = tuple[float, float]
+Peak = tuple[float, float]
 """Where in a window's response the object is: column and row."""
 
-_FIRMNESS = 1.5
-"""How much a window's errors cost, against the size of the weights."""
-_EMPHASIS = 5.1
-"""How much more an error costs on the object than off it."""
-_PEAK_WIDTH = 0.72
-"""Of the wanted response, in cells."""
-_FOCUS = 1.3
-"""Where a weight starts to cost double, in half-sizes from the object's centre."""
-_TAUGHT_SHARE = 1.4
-_RIVAL_SHARE = 0.055
-_MOST_SEEN, _MOST_RIVALS = 24, 8
-_TEACHING_PASSES = 6
 _GOLDEN = 0.6180339887
 
 
 @dataclass(slots=True)
-class _Window:
+class _TrainingWindow:
     cells: np.ndarray
     wanted: np.ndarray
     norms: np.ndarray
@@ -39,7 +28,7 @@ class _Window:
     age: int
 
 
-class Detector:
+class LinearFilter:
     """Ridge regression on the object and a squared hinge elsewhere, over a memory of windows.
 
     It is solved by dual coordinate descent (Hsieh et al., 2008), one window at a time. The weights are always the sum
@@ -54,66 +43,71 @@ class Detector:
         Windows of cells that are never forgotten, each with the object's place.
     """
 
-    def __init__(self, columns: int, rows: int, taught: Sequence[tuple[np.ndarray, Place]]) -> None:
+    def __init__(
+        self, columns: int, rows: int, taught: Sequence[tuple[np.ndarray, Peak]], parameters: FilterParameters
+    ) -> None:
+        self._p = p = parameters
         across, down = (np.linspace(-1, 1, n) * (n - 1) / (n - 2) for n in (columns, rows))
         reach = (abs(across) ** 3 + abs(down[:, None]) ** 3) ** (1 / 3)
-        self._focus = np.repeat(1 / (1 + (reach / _FOCUS) ** 6), CHANNELS, axis=1).astype(np.float32)
+        self._focus = np.repeat(1 / (1 + (reach / p.focus) ** 6), CHANNELS, axis=1).astype(np.float32)
         self.weights = np.zeros_like(self._focus)
-        self._taught = [self._window(cells, place, _TAUGHT_SHARE / len(taught), 0) for cells, place in taught]
-        self._seen: list[_Window] = []
-        self._rivals: list[_Window] = []
+        self._taught = [self._window(cells, peak, p.taught_share / len(taught), 0) for cells, peak in taught]
+        self._seen: list[_TrainingWindow] = []
+        self._distractors: list[_TrainingWindow] = []
         self._energy = float(self._taught[0].norms.flat[self._taught[0].wanted.argmax()]) + 1e-3
-        self._rehearsals = 0
-        for window in self._taught * _TEACHING_PASSES:
+        self._revisits = 0
+        for window in self._taught * p.teaching_passes:
             self._fit(window)
 
-    def learn(self, cells: np.ndarray, place: Place, rate: float, age: int) -> None:
+    def learn(self, cells: np.ndarray, peak: Peak, rate: float, age: int) -> None:
         """Remember a window. In a full memory the two lightest neighbours in time become one, so the past thins out."""
         for window in self._seen:
             window.share *= 1 - rate
-        if len(self._seen) >= _MOST_SEEN:
+        if len(self._seen) >= self._p.most_windows:
             shares = [earlier.share + later.share for earlier, later in pairwise(self._seen)]
             at = shares.index(min(shares))
             self._forget(self._seen.pop(at + (self._seen[at].share > self._seen[at + 1].share)))
             self._seen[at].share = shares[at]
-        self._seen.append(self._window(cells, place, rate, age))
+        self._seen.append(self._window(cells, peak, rate, age))
         self._fit(self._seen[-1])
 
     def reject(self, cells: np.ndarray, age: int) -> None:
         """Remember a window that does not show the object, in place of the one that mattered least."""
-        if len(self._rivals) >= _MOST_RIVALS:
-            self._forget(self._rivals.pop(int(np.argmax([window.duals.sum() for window in self._rivals]))))
-        self._rivals.append(self._window(cells, None, _RIVAL_SHARE, age))
-        self._fit(self._rivals[-1])
+        if len(self._distractors) >= self._p.most_distractors:
+            self._forget(self._distractors.pop(int(np.argmax([window.duals.sum() for window in self._distractors]))))
+        self._distractors.append(self._window(cells, None, self._p.distractor_share, age))
+        self._fit(self._distractors[-1])
 
-    def rehearse(self) -> None:
+    def revisit(self) -> None:
         """Go over one remembered window again."""
-        windows = self._taught + self._seen + self._rivals
-        self._rehearsals += 1
-        self._fit(windows[int(self._rehearsals * _GOLDEN % 1 * len(windows))])
+        windows = self._taught + self._seen + self._distractors
+        self._revisits += 1
+        self._fit(windows[int(self._revisits * _GOLDEN % 1 * len(windows))])
 
     def forget_since(self, age: int) -> None:
-        for windows in (self._seen, self._rivals):
+        for windows in (self._seen, self._distractors):
             while windows and windows[-1].age > age:
                 self._forget(windows.pop())
         for window in self._taught[:2] + self._seen[-2:]:
             self._fit(window)
 
-    def _window(self, cells: np.ndarray, place: Place | None, share: float, age: int) -> _Window:
+    def _window(self, cells: np.ndarray, peak: Peak | None, share: float, age: int) -> _TrainingWindow:
         norms = _norms(cells, self._focus)
         wanted = np.zeros_like(norms)
-        if place is not None:
-            _draw_peak(wanted, float(place[0]), float(place[1]), _PEAK_WIDTH)
-        return _Window(cells.reshape(len(cells), -1), wanted, norms, np.zeros_like(norms), share, age)
+        if peak is not None:
+            _draw_peak(wanted, float(peak[0]), float(peak[1]), self._p.peak_width)
+        return _TrainingWindow(cells.reshape(len(cells), -1), wanted, norms, np.zeros_like(norms), share, age)
 
-    def _fit(self, window: _Window) -> None:
-        self._descend(window, self._energy / (_FIRMNESS * max(window.share, 1e-4)))
+    def _fit(self, window: _TrainingWindow) -> None:
+        self._descend(window, self._energy / (self._p.cost * max(window.share, 1e-4)))
 
-    def _forget(self, window: _Window) -> None:
+    def _forget(self, window: _TrainingWindow) -> None:
         self._descend(window, 0.0)
 
-    def _descend(self, window: _Window, slack: float) -> None:
-        _descend(window.cells, window.wanted, window.norms, window.duals, slack, _EMPHASIS, self._focus, self.weights)
+    def _descend(self, window: _TrainingWindow, slack: float) -> None:
+        _descend(
+            window.cells, window.wanted, window.norms, window.duals, slack, self._p.emphasis, self._focus, self.weights
+        )
 
 
 def respond(cells: np.ndarray, weights: np.ndarray) -> np.ndarray:

@@ -16,7 +16,7 @@ COARSE = 32, 24
 _SMALL_AREA = 14400
 
 
-class Scene:
+class Pyramid:
     """The copies have the same number of pixels whatever the frame's size, so they cost the same at 4K.
 
     Attributes

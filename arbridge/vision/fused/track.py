@@ -1,0 +1,353 @@
+"""One object under the fused method, from frame to frame."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from arbridge.state import Box
+from arbridge.vision.boxes import grown, overlap
+from arbridge.vision.fused import drift
+from arbridge.vision.fused.background import Background
+from arbridge.vision.fused.context import FrameContext
+from arbridge.vision.fused.cues.cue import clamp
+from arbridge.vision.fused.cues.template import TemplateCue
+from arbridge.vision.fused.example import TrainingExample
+from arbridge.vision.fused.light import Light
+from arbridge.vision.fused.model import AppearanceModel
+from arbridge.vision.fused.motion import Velocity, motion_prior
+from arbridge.vision.fused.occupancy import OccupancyMap
+from arbridge.vision.fused.parameters import Parameters
+from arbridge.vision.fused.patch import NEIGHBOURS, SPAN, ObjectPatch
+from arbridge.vision.fused.pyramid import Pyramid
+from arbridge.vision.fused.redetector import Redetector
+from arbridge.vision.fused.region import Region
+from arbridge.vision.fused.segmentation import ShapePrior, segment
+from arbridge.vision.fused.snapshot import ModelSnapshot, ScoredCandidate
+from arbridge.vision.fused.states import Coasting, Lost, Tracked, TrackState
+from arbridge.vision.fused.template import cosine, refine
+from arbridge.vision.method import Placement
+from arbridge.vision.observation import Observation
+
+
+class Estimate(NamedTuple):
+    """All that a track knows of where its object is, as against what it looks like.
+
+    Attributes
+    ----------
+    patch, mask
+        From the last frame in which it was tracked.
+    separation
+        A short running mean of how well colour has separated it from its surroundings.
+    """
+
+    state: TrackState
+    log_odds: float
+    region: Region
+    velocity: Velocity
+    patch: ObjectPatch
+    mask: np.ndarray
+    separation: float
+    light: Light
+    background: Background
+
+
+class _Step(NamedTuple):
+    """One frame, before the object is looked for in it.
+
+    Attributes
+    ----------
+    last
+        The estimate from the frame before, but with this frame's size and light.
+    crowded
+        Whether another object touches this one.
+    taught_light
+        Whether the context has the taught gain in place of the measured one.
+    """
+
+    context: FrameContext
+    last: Estimate
+    expected: Region
+    crowded: bool
+    taught_light: bool
+    upkeep: bool
+
+
+class FusedTrack:
+    """Decides, each frame, where the object is, whether it is there at all, and whether to learn from it.
+
+    With a `frame_side` the examples are synthetic, as if from frames with that longer side, and the track starts lost.
+    """
+
+    seen: Observation
+
+    def __init__(self, examples: Sequence[TrainingExample], p: Parameters, frame_side: float | None = None) -> None:
+        pyramid, gain, region, *_ = examples[0]
+        self._p, self._taught_gain = p, gain
+        self.model = model = AppearanceModel(examples, p)
+        self._redetector = Redetector(model, p)
+        self._frame_side = frame_side or max(pyramid.size)
+        self._span_per_size = math.sqrt(max(region.width / region.height, region.height / region.width))
+        self._roundness = float(np.interp(model.shape.sum() / SPAN**2, (0.8, 0.95), (2, 1)))
+        self._upkeep_frames = 0
+        self._step: _Step | None = None
+        self.estimate = Estimate(
+            Lost.recalled(p.decision) if frame_side else Tracked(),
+            -p.decision.taught if frame_side else p.decision.taught,
+            region,
+            Velocity(),
+            ObjectPatch(FrameContext.first(pyramid, gain, model.grid, p), region),
+            model.shape,
+            model.anchor.detector.separation,
+            Light.of(pyramid, region.box(), p.light),
+            Background(p.background),
+        )
+        self._report(pyramid.size)
+
+    def update(self, pyramid: Pyramid, others: OccupancyMap, *, learn: bool, upkeep: bool) -> None:
+        """Look for the object in the next frame. With `upkeep`, also do the work that can wait for a turn."""
+        p = self._p
+        step = self._begin(pyramid, others, upkeep=upkeep)
+        learn = learn and not step.crowded
+        now = self.model.snapshot(step.expected)
+        near = self._search_window(step, now, p.window.centre_bias, step.last.log_odds)
+        log_odds = self._with_path(step, near)
+
+        elsewhere = None
+        if not isinstance(step.last.state, Tracked) or log_odds < p.decision.search:
+            elsewhere, log_odds = self._redetect(step, now, log_odds)
+        elif upkeep:
+            elsewhere = self._mine_distractors(step, near, learn=learn)
+
+        if elsewhere:
+            self._accept(step, self._jump(step, elsewhere, log_odds), log_odds, others, jumped=True, learn=learn)
+        elif log_odds >= self._threshold(step, near):
+            self._accept(step, near, log_odds, others, jumped=False, learn=learn)
+        else:
+            self._miss(step, near.region, log_odds)
+        self._report(pyramid.size)
+
+    def update_placed(
+        self, pyramid: Pyramid, others: OccupancyMap, placement: Placement, *, learn: bool, upkeep: bool
+    ) -> None:
+        """In place of `update`, when it is known where the object is in the next frame."""
+        self._place(self._begin(pyramid, others, upkeep=upkeep), placement, others, learn=learn)
+
+    def correct(self, pyramid: Pyramid, others: OccupancyMap, placement: Placement, *, learn: bool) -> None:
+        """After `update` or `skip`: the object is at `placement` in that frame, whatever was found."""
+        if self._step is None:
+            self.update_placed(pyramid, others, placement, learn=learn, upkeep=False)
+            return
+        p = self._p
+        agreed = overlap(self.seen.box, placement.box) > p.placement.agreement
+        learnt = agreed and isinstance(self.estimate.state, Tracked) and self.estimate.log_odds > p.decision.learn
+        self._place(self._step, placement, others, learn=learn, learnt=learnt)
+
+    def skip(self, frame_size: tuple[int, int]) -> None:
+        """Let a frame pass in which it is another lost object's turn to be searched for."""
+        self._step, self.seen = None, self.seen.as_lost(frame_size)
+
+    def take_over(self, estimate: Estimate, seen: Observation) -> None:
+        """This object is where another track had `estimate`, and all that was learnt since teaching is in doubt."""
+        self.estimate, self.seen = self.estimate._replace(region=estimate.region, velocity=estimate.velocity), seen
+        self.model.restore(self.model.anchor)
+
+    def _begin(self, pyramid: Pyramid, others: OccupancyMap, *, upkeep: bool) -> _Step:
+        p, last = self._p, self.estimate
+        self.model.next_frame(len(others))
+        self._upkeep_frames += upkeep
+        region = last.region
+        crowded = bool(others) and others.touches(grown(region.box(), p.model.touching))
+        if max(pyramid.size) != self._frame_side:
+            factor, self._frame_side = max(pyramid.size) / self._frame_side, max(pyramid.size)
+            region = region.at(region.x * factor, region.y * factor).stretched(factor, factor)
+            self.model.rescale(factor)
+        expected = last.velocity.predict(region, pyramid.size, p.motion, damped=not crowded)
+        own = expected.box() if isinstance(last.state, Tracked) else None
+        light = last.light.following(pyramid, own, p.light)
+        background = last.background.compare(pyramid, light.gain)
+        taught_light = isinstance(last.state, Lost) and last.state.tries_taught_light(p.decision)
+        gain = self._taught_gain if taught_light else light.gain
+        context = FrameContext(pyramid, gain, background, others.unavailable(background, own), self.model.grid, p)
+        self._step = _Step(context, last._replace(region=region, light=light), expected, crowded, taught_light, upkeep)
+        return self._step
+
+    def _search_window(self, step: _Step, snapshot: ModelSnapshot, bias: float, log_odds: float) -> ScoredCandidate:
+        """The best place near the snapshot's region. High `log_odds` allow a smaller window."""
+        p = self._p
+        confident = log_odds > p.decision.confident and isinstance(step.last.state, Tracked)
+        reach = p.window.short_reach if confident and not self.model.filter_is_due else p.window.reach
+        candidate = snapshot.detector.best(step.context, snapshot.region, (reach, reach), bias)
+        return self.model.score(step.context, snapshot, candidate, whole=True)
+
+    def _with_path(self, step: _Step, scored: ScoredCandidate) -> float:
+        """The candidate's log-odds, given where the object was expected and how it looked a moment ago."""
+        distance, missed = step.expected.distance(scored.region), step.last.state.missed
+        prior = motion_prior(distance, missed, self._p.motion)
+        return scored.log_odds + (prior + self.model.temporal_log_odds(scored, distance, missed))
+
+    def _threshold(self, step: _Step, scored: ScoredCandidate) -> float:
+        """The log-odds that it takes for the candidate to be reported as tracked."""
+        p, state, distance = self._p.decision, step.last.state, step.expected.distance(scored.region)
+        if isinstance(state, Tracked) and distance < 1:
+            return p.keep
+        usual = self.model.usual_log_odds
+        regain = p.regain + p.regain_of_usual * max(usual - p.ordinary, 0)
+        regain += max(p.long_regain * max(usual, p.least_usual) - regain, 0) * clamp(state.missed / p.long_frames) ** 2
+        prior = motion_prior(max(distance, p.distractor_distance), state.missed, self._p.motion)
+        return max(regain, self._redetector.distractor_log_odds + p.above_distractor + prior)
+
+    def _redetect(self, step: _Step, now: ModelSnapshot, near: float) -> tuple[ScoredCandidate | None, float]:
+        """A place in the whole frame that beats the log-odds `near`, if there is one, and the winner's log-odds."""
+        if found := self._redetector.redetect(step.context, now, step.last.state.missed):
+            log_odds = self._with_path(step, found)
+            if log_odds > max(self._threshold(step, found), near + self._p.decision.better):
+                return found, log_odds
+        return None, near
+
+    def _mine_distractors(self, step: _Step, near: ScoredCandidate, *, learn: bool) -> ScoredCandidate | None:
+        """Now and then, find the best other place. It is returned if it is far better, and else learnt as wrong."""
+        p, model, redetector = self._p, self.model, self._redetector
+        if (self._upkeep_frames - 1) % (
+            p.search.unsure_mining_interval if model.failures else p.search.mining_interval
+        ):
+            return None
+        found = redetector.mine(step.context, model.snapshot(near.region))
+        if not found:
+            return None
+        if (
+            found.log_odds > max(p.decision.switch, redetector.distractor_log_odds + p.decision.above_distractor)
+            and found.log_odds > model.log_odds_at(step.context, found.snapshot, near.region) + p.decision.switch_margin
+        ):
+            return found
+        if learn and not model.failures:
+            redetector.reject(step.context, found, near.region)
+        return None
+
+    def _jump(self, step: _Step, found: ScoredCandidate, log_odds: float) -> ScoredCandidate:
+        """Look closely at `found`. If it took an older snapshot to find the object, what was learnt since was wrong."""
+        if found.snapshot.age != self.model.age:
+            self.model.restore(found.snapshot)
+        region = found.region.unwrapped(step.last.region.angle)
+        return self._search_window(step, self.model.snapshot(region), 1.0, log_odds)
+
+    def _miss(self, step: _Step, best: Region, log_odds: float) -> None:
+        p, last = self._p.decision, step.last
+        state, region = last.state.after_miss(p), last.region
+        if isinstance(state, Coasting):
+            plausible = (
+                not step.crowded and log_odds > p.coast_along and step.expected.distance(best) < p.coast_distance
+            )
+            region = best if plausible else step.expected
+        passing_behind = step.crowded and state.missed < p.coasting_frames
+        velocity = last.velocity.after_miss(self._p.motion, damped=not passing_behind)
+        self.estimate = last._replace(state=state, log_odds=log_odds, region=region, velocity=velocity)
+
+    def _accept(
+        self, step: _Step, scored: ScoredCandidate, log_odds: float, others: OccupancyMap, *, jumped: bool, learn: bool
+    ) -> None:
+        """Refine the candidate's region, cut the mask, and learn."""
+        p, model, context, last = self._p, self.model, step.context, step.last
+        anchor, continuous = model.anchor, isinstance(last.state, Tracked) and not jumped
+        recent, taught = scored.snapshot.cues[TemplateCue].template, anchor.cues[TemplateCue].template
+        rigidity = clamp(scored.scores[TemplateCue].similarity / p.template.rigid_similarity)
+        as_taught = clamp(cosine(scored.sample.template, taught) / p.template.taught_similarity)
+        region = refine(scored.sample, recent, taught, rigidity, p.template)
+        velocity = last.velocity.after_move(last.region, region, rigidity, p.motion) if continuous else Velocity()
+
+        patch = ObjectPatch(context, region)
+        probability, shape = patch.probability(model.table), ShapePrior(model.shape, anchor.shape, as_taught)
+        mask = segment(patch, probability, shape, patch.covered_by(others.updated))
+        separation = patch.separation(probability, model.shape)
+        smoothed = last.separation + p.model.separation_rate * (separation - last.separation)
+
+        region = drift.towards_mask(region, mask, model.anchor_spread, smoothed, as_taught, p.drift)
+        region = drift.over_spill(region, anchor, patch, as_taught, p.drift)
+        if continuous:
+            region = drift.within_frame(region, last.region, context.pyramid.size, p.drift)
+        region = drift.towards_taught(region, anchor.region, self._frame_side, p.drift)
+        light = last.light.corrected(context.gain) if step.taught_light else last.light
+        self.estimate = Estimate(Tracked(), log_odds, region, velocity, patch, mask, smoothed, light, last.background)
+
+        sure = log_odds > p.decision.learn
+        model.learn(
+            scored,
+            region,
+            patch,
+            mask,
+            separation=separation,
+            continuous=continuous,
+            typical=sure,
+            adapt=learn and sure,
+            upkeep=step.upkeep,
+        )
+        if learn and sure:
+            self._learn_background(step)
+        if learn and self._check_is_due(step):
+            model.check(context, region)
+
+    def _place(
+        self, step: _Step, placement: Placement, others: OccupancyMap, *, learn: bool, learnt: bool = False
+    ) -> None:
+        """Cut the mask within the placement's outline and, unless this frame is `learnt` already, learn from it."""
+        p, model, last = self._p, self.model, step.last
+        context = step.context._replace(gain=last.light.gain)
+        region = Region.around(placement.outline, placement.angle).unwrapped(last.region.angle)
+        least = max(p.drift.smallest, max(region.width, region.height) / p.drift.most_squashed**2)
+        region = region._replace(width=max(region.width, least), height=max(region.height, least))
+        continuous = isinstance(last.state, Tracked) and step.expected.distance(region) < 1
+        velocity = last.velocity.after_move(last.region, region, 1.0, p.motion) if continuous else Velocity()
+
+        patch = ObjectPatch(context, region)
+        outline = patch.mask_from_outline(placement.outline)
+        excluded, covered = cv2.dilate(outline, NEIGHBOURS) == 0, patch.covered_by(others.updated)
+        shape = ShapePrior(outline, outline, 1.0)
+        mask = segment(
+            patch, patch.probability(model.table), shape, excluded if covered is None else excluded | covered
+        )
+        self.estimate = last._replace(
+            state=Tracked(), log_odds=p.decision.taught, region=region, velocity=velocity, patch=patch, mask=mask
+        )
+        self._report(context.pyramid.size, placement.box)
+        if learnt:
+            return
+
+        alone = not others.touches(grown(region.box(), p.model.touching))
+        learn = learn and alone and context.pyramid.holds(region.x, region.y)
+        if model.age % p.placement.interval == 0 or not continuous:
+            now, reach = model.snapshot(region), p.window.reach if learn and model.filter_is_due else 1
+            candidate = now.detector.best(context, region, (reach, reach))._replace(region=region)
+            model.learn(
+                model.score(context, now, candidate, whole=True),
+                region,
+                patch,
+                mask,
+                separation=last.separation,
+                continuous=continuous,
+                typical=False,
+                adapt=learn,
+                upkeep=step.upkeep,
+            )
+        if learn:
+            self._learn_background(step)
+        if learn and self._check_is_due(step):
+            model.checkpoint(context, region)
+
+    def _learn_background(self, step: _Step) -> None:
+        if step.upkeep and self._upkeep_frames % 2 and not self.model.failures:
+            estimate = self.estimate
+            estimate.background.learn(step.context.pyramid, estimate.light.gain, estimate.region.box())
+
+    def _check_is_due(self, step: _Step) -> bool:
+        return step.upkeep and self._upkeep_frames % self._p.model.check_interval == 0
+
+    def _report(self, frame_size: tuple[int, int], box: Box | None = None) -> None:
+        state, log_odds, region, _, patch, mask, *_ = self.estimate
+        confidence = 0.0 if isinstance(state, Lost) else 1 / (1 + math.exp(-log_odds / self._p.decision.temperature))
+        box, span = box or region.box(self._roundness), region.size * self._span_per_size
+        matte = patch.upright(mask) if isinstance(state, Tracked) else ()
+        self.seen = Observation(state.presence, box, confidence, frame_size, span, region.angle, *matte)
