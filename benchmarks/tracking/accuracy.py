@@ -15,9 +15,8 @@ import numpy as np
 from benchmarks import report
 from testkit.tracking import clips, scores
 from testkit.tracking.conditions import CONDITIONS
+from testkit.tracking.split import HELD_BACK
 
-HELD_BACK = ("car1", "couple", "deer", "faceocc1", "liquor", "man")
-"""No constant was tuned on these."""
 TITLES = {"nano": "TrackerNano", "vit": "TrackerVit", "csrt": "CSRT"}
 _COLUMNS = (*CONDITIONS, "play", "gone-seen", "phantom", "false-loss")
 
@@ -73,27 +72,35 @@ def run(data: Path, trackers: Sequence[str], names: Sequence[str] | None, salt: 
     def mask(tracker: str) -> str:
         return f"{masks[tracker]:.3f}" if tracker in masks else ""
 
-    rows = [[TITLES.get(t, t), *(mean(t, column) for column in _COLUMNS), mask(t)] for t in order]
-    suffix = "-salted" if salt else ""
-    report.publish(f"tracking{suffix}", report.table(["", *_COLUMNS, "mask J"], rows), write=write)
-    if not salt:
-        brief = [
-            [TITLES.get(t, t), *(mean(t, c) for c in ("play", "lamps", "away", "gone-seen")), mask(t)] for t in order
-        ]
-        header = [
-            "22 public clips",
-            "success, six conditions",
-            "lamps switched",
-            "leaves and returns",
-            "absence noticed",
-            "mask overlap",
-        ]
-        report.publish("headline", report.table(header, brief), write=write)
-        if "nano" in table:
-            ours, theirs = table[trackers[0]]["play"], table["nano"]["play"]
-            rows = [[c, f"{ours[c]:.2f}", f"{theirs[c]:.2f}"] for c in scored if theirs[c] > ours[c] + 0.02]
-            report.publish("tracking-beaten", report.table(["clip", trackers[0], TITLES["nano"]], rows), write=write)
-        tuned = [clip for clip in scored if clip not in HELD_BACK]
-        groups = {"tuned on": tuned, "held back": HELD_BACK, "hand": ["hand"], "book": ["book"]}
-        rows = [[TITLES.get(t, t), *(mean(t, "play", among) for among in groups.values())] for t in order]
-        report.publish("tracking-groups", report.table(["play", *groups], rows), write=write)
+    def title(tracker: str) -> str:
+        return TITLES.get(tracker, tracker)
+
+    held = [clip for clip in scored if clip in HELD_BACK]
+    tuned = [clip for clip in scored if clip not in HELD_BACK]
+    groups = {f"{len(held)} held back": [] if salt else held, f"all {len(scored)}": scored}
+    rows = [
+        [group, title(t), *(mean(t, column, among) for column in _COLUMNS)]
+        for group, among in groups.items()
+        for t in order
+        if among
+    ]
+    report.publish(f"tracking{'-salted' * bool(salt)}", report.table(["clips", "", *_COLUMNS], rows), write=write)
+    if salt:
+        return
+    rows = [[title(t) + " with GrabCut" * (t in TITLES), mask(t)] for t in order if t in masks]
+    report.publish("tracking-masks", report.table(["", "mask J, tuned on"], rows), write=write)
+    rows = [
+        [title(t), mean(t, "play", held), mean(t, "play", tuned), mean(t, "gone-seen", held), mask(t)] for t in order
+    ]
+    header = [
+        "",
+        f"success, {len(held)} held-back clips",
+        f"success, {len(tuned)} clips tuned on",
+        "absence noticed, held back",
+        "mask overlap, tuned on (peers: GrabCut)",
+    ]
+    report.publish("headline", report.table(header, rows), write=write)
+    if "nano" in table:
+        ours, theirs = table[trackers[0]]["play"], table["nano"]["play"]
+        rows = [[c, f"{ours[c]:.2f}", f"{theirs[c]:.2f}"] for c in scored if theirs[c] > ours[c] + 0.02]
+        report.publish("tracking-beaten", report.table(["clip", trackers[0], TITLES["nano"]], rows), write=write)

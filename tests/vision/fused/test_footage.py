@@ -9,15 +9,18 @@ from arbridge import Tracker
 from arbridge.sources import open_source
 from testkit.tracking import clips, scores
 from testkit.tracking.conditions import CONDITIONS
+from testkit.tracking.split import HELD_BACK
 
 pytestmark = pytest.mark.footage
 
-CLIPS = ("ball", "bicycle", "book", "coke", "couple", "crossing", "dog", "hand", "jogging1", "man", "skiing", "tiger")
+CLIPS = ("ball", "bicycle", "book", "coke", "crossing", "dog", "hand", "jogging1", "skiing", "tiger")
 
 
 def test_boxes_under_every_condition(data):
+    assert not set(CLIPS) & set(HELD_BACK)
     rows = [scores.box_scores(clip, ["arbridge"], most=150)["arbridge"] for clip in clips.folders(data, "boxes", CLIPS)]
     mean = {column: np.mean([row[column] for row in rows]) for column in rows[0]}
+    print(mean)
     assert np.mean([mean[condition] for condition in CONDITIONS]) > 0.64
     assert mean["away"] > 0.57
     assert mean["gone-seen"] > 0.8
