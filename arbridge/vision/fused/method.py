@@ -100,9 +100,8 @@ class FusedMethod(Method[FusedTrack]):
         first, apart = divmod(self._turn, len(tracked) - 1)
         one, other = tracked[first % len(tracked)], tracked[(first + apart + 1) % len(tracked)]
         if self._has_colours_of(one, other) and self._has_colours_of(other, one):
-            ones, others = (one.estimate, one.seen), (other.estimate, other.seen)
-            one.take_over(*others)
-            other.take_over(*ones)
+            for track, estimate in (one, other.estimate), (other, one.estimate):
+                track.take_over(estimate)
 
     def _has_colours_of(self, track: FusedTrack, other: FusedTrack) -> bool:
         colours = track.estimate.patch.colours(track.estimate.mask)

@@ -165,6 +165,15 @@ class AppearanceModel:
         if snapshot.age == 0:
             self.anchor, self.anchor_spread, self._frames_averaged = snapshot, spread_of(snapshot.shape), 0
 
+    def start_again(self, context: FrameContext, region: Region) -> None:
+        """Go back to the object as it was taught, and let the temporal cues start from `region`."""
+        self.restore(self.anchor)
+        candidate = self.anchor.detector.best(context, region, (1, 1))
+        sample = self._sampler.sample(context, self.table, candidate, whole=False)
+        for cue in self._cues:
+            if cue.temporal:
+                cue.start(sample, self.anchor.detector.separation)
+
     def rescale(self, factor: float) -> None:
         """The frames have become `factor` times as big."""
 

@@ -151,10 +151,12 @@ class FusedTrack:
         """Let a frame pass in which it is another lost object's turn to be searched for."""
         self._step, self.seen = None, self.seen.as_lost(frame_size)
 
-    def take_over(self, estimate: Estimate, seen: Observation) -> None:
+    def take_over(self, estimate: Estimate) -> None:
         """This object is where another track had `estimate`, and all that was learnt since teaching is in doubt."""
-        self.estimate, self.seen = self.estimate._replace(region=estimate.region, velocity=estimate.velocity), seen
-        self.model.restore(self.model.anchor)
+        context = estimate.patch.context._replace(grid=self.model.grid)
+        self.model.start_again(context, estimate.region)
+        self.estimate, self._step, self._redetector = estimate, None, Redetector(self.model, self._p)
+        self._report(context.pyramid.size)
 
     def _begin(self, pyramid: Pyramid, others: OccupancyMap, *, upkeep: bool) -> _Step:
         p, last = self._p, self.estimate

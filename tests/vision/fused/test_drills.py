@@ -11,6 +11,7 @@ from arbridge import Tracker
 from arbridge.sources.demo import Demo
 from arbridge.sources.scene import Ball, Pose, Renderer, Thing, lens_of, postcard, room
 from arbridge.vision.boxes import overlap
+from testkit.overlap import iou
 from testkit.tracking import drills
 
 SIZE = 960, 540
@@ -64,6 +65,26 @@ def test_it_is_lost_while_away_and_found_within_three_frames_under_another_lamp(
     for seen, true in zip(run.seen[back + 2 :], run.truth[back + 2 :], strict=True):
         assert seen.state == "tracked"
         assert overlap(seen.box, true.box) > 0.5
+
+
+def test_look_alikes_that_changed_places_swap_all_that_they_know_of_their_places():
+    renderer, balls = Renderer(lens_of(SIZE), room(SIZE)), {"a": Ball(), "b": Ball(colour=(250, 128, 36))}
+
+    def shot(*places):
+        things = {name: Thing(balls[name], Pose((x, 0.0, -0.6))) for name, x in zip(balls, places, strict=True)}
+        return renderer.render(things), renderer.truth(things)
+
+    tracker = drills.taught(*shot(-0.15, 0.15))
+    tracks = {name: tracker.lesson(name).track for name in balls}
+    backgrounds = {name: track.estimate.background for name, track in tracks.items()}
+    frame, truth = shot(0.15, -0.15)
+    for _ in range(3):
+        for name, seen in tracker.update(frame).items():
+            estimate = tracks[name].estimate
+            assert (seen.state, seen.confidence > 0.8) == ("tracked", True)
+            assert iou(seen.full_mask(), truth[name].full_mask()) > 0.8
+            assert estimate.patch.region.distance(estimate.region) < 0.1
+            assert estimate.background is not backgrounds[name]
 
 
 def test_eight_objects_never_take_each_others_pixels():
