@@ -129,7 +129,7 @@ def _align(picture: np.ndarray, patch: np.ndarray, u: float, v: float, work: np.
     noise = tt * (1 - correlation * correlation) / total + 0.5
     half, gap = (uu + vv) / 2, math.sqrt(((uu - vv) / 2) ** 2 + uv * uv) + 1e-9
     # Noise and aliasing give a straight edge some gradient along itself too: that much is taken off.
-    strong, weak = half + gap, max(half - gap - 0.15 * noise * total - 0.03 * (half + gap), 0.0)
+    strong, weak = half + gap, max(float(half - gap - 0.15 * noise * total - 0.03 * (half + gap)), 0.0)
     strong /= _CORRELATED * noise + _LEAST_VARIANCE * strong
     weak /= _CORRELATED * noise + _LEAST_VARIANCE * weak
     cos, sin = (strong - weak) * (uu - vv) / (4 * gap), (strong - weak) * uv / (2 * gap)

@@ -77,7 +77,7 @@ class Viewport:
         camera[12:], self.size = (focal, cx, cy), (width, height)
         self._rays = turn.T.dot(((1 / focal, 0.0, -cx / focal), (0.0, 1 / focal, -cy / focal), (0.0, 0.0, 1.0)))
         self.colour, known = self._cut(frame)
-        self.grey: np.ndarray = cv2.cvtColor(self.colour, cv2.COLOR_BGR2GRAY)
+        self.grey = np.asarray(cv2.cvtColor(self.colour, cv2.COLOR_BGR2GRAY), np.uint8)
         self.grey |= self.grey == 0
         if known is not None:
             self.grey &= known
