@@ -8,14 +8,14 @@ import cv2
 import numpy as np
 
 from arbridge.vision.colour.bayes import bayes_table
-from arbridge.vision.fused.palette import _mix as mix
-from arbridge.vision.fused.palette import _spread, colour_bins, histogram, look_up
+from arbridge.vision.fused.histograms import blur, colour_bins, histogram, look_up, mix
 from arbridge.vision.pose.rigid.map import Keyframe
 
 _CLEARANCE = np.ones((5, 5), np.uint8)
 """In a thumbnail. What lies this close to the outline may be a side that is coming round, and is not learnt from."""
 _SHRINK = np.ones((3, 3), np.uint8)
 _UNSEEN = 4e-5
+_SPREAD = 0.11
 
 
 class Colours:
@@ -60,8 +60,8 @@ class Colours:
 
 
 def _inside(bins: np.ndarray, mask: np.ndarray) -> np.ndarray:
-    return _spread(histogram(bins, cv2.erode(mask, _SHRINK).astype(np.float32)))
+    return blur(histogram(bins, cv2.erode(mask, _SHRINK).astype(np.float32)), _SPREAD)
 
 
 def _outside(bins: np.ndarray, mask: np.ndarray, clearance: np.ndarray) -> np.ndarray:
-    return _spread(histogram(bins, cv2.bitwise_not(cv2.dilate(mask, clearance)).astype(np.float32)))
+    return blur(histogram(bins, cv2.bitwise_not(cv2.dilate(mask, clearance)).astype(np.float32)), _SPREAD)

@@ -126,10 +126,10 @@ def _align(picture: np.ndarray, patch: np.ndarray, u: float, v: float, work: np.
             return 0.0
         if dx * pull_x + dy * pull_y < 0.002 * (uu + vv):
             break
-    noise = tt * (1 - correlation * correlation) / total + 0.5
+    noise = float(tt / total) * (1 - correlation * correlation) + 0.5
     half, gap = (uu + vv) / 2, math.sqrt(((uu - vv) / 2) ** 2 + uv * uv) + 1e-9
     # Noise and aliasing give a straight edge some gradient along itself too: that much is taken off.
-    strong, weak = half + gap, max(float(half - gap - 0.15 * noise * total - 0.03 * (half + gap)), 0.0)
+    strong, weak = float(half + gap), max(float(half - gap - 0.15 * noise * total - 0.03 * (half + gap)), 0.0)
     strong /= _CORRELATED * noise + _LEAST_VARIANCE * strong
     weak /= _CORRELATED * noise + _LEAST_VARIANCE * weak
     cos, sin = (strong - weak) * (uu - vv) / (4 * gap), (strong - weak) * uv / (2 * gap)
