@@ -9,8 +9,8 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from arbridge.vision.fused.palette import Palette, colour_bins, histogram, look_up
-from arbridge.vision.fused.pose import Pose
+from arbridge.vision.fused.histograms import colour_bins, histogram, look_up, nearby_table
+from arbridge.vision.fused.region import Region
 from arbridge.vision.segmentation import windows
 from arbridge.vision.segmentation.network import SIDE, SPAN, encode
 from arbridge.vision.segmentation.prompts import Prompt
@@ -20,7 +20,7 @@ from scripts.segmenter.scenes import ROOM, VISIBLE, WHOLE
 _SIZE = SIDE, SIDE
 _GRID = np.dstack(np.meshgrid(np.arange(SIDE), np.arange(SIDE))).astype(np.float32)
 _BORDER = 36
-_MIDDLE = Pose(renderer.SIDE / 2 + _BORDER, renderer.SIDE / 2 + _BORDER, 72, 72)
+_MIDDLE = Region(renderer.SIDE / 2 + _BORDER, renderer.SIDE / 2 + _BORDER, 72, 72)
 _PROMPTS = {"box": 0.13, "ring": 0.09, "click": 0.2, None: 0.58}
 _AGAIN = 0.4
 """The share of examples that come back with the network's own answer as their prior, so that it learns to mend it."""
@@ -48,7 +48,7 @@ class Task(NamedTuple):
 
     shot: Shot
     earlier: Shot
-    window: Pose
+    window: Region
     prompt: Prompt | None
     prior: np.ndarray | None
 
@@ -62,7 +62,7 @@ class Example(NamedTuple):
     task: Task
 
 
-def _bounds(mask: np.ndarray, angle: float) -> Pose:
+def _bounds(mask: np.ndarray, angle: float) -> Region:
     """The box round `mask` that is turned by `angle`."""
     contours, _ = cv2.findContours((mask > 100).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     if not contours:
@@ -70,7 +70,7 @@ def _bounds(mask: np.ndarray, angle: float) -> Pose:
     axes = np.array([(np.cos(angle), -np.sin(angle)), (np.sin(angle), np.cos(angle))])
     points = (np.vstack(contours)[:, 0] + 0.5) @ axes.T
     low, high = points.min(0), points.max(0)
-    return Pose(*((low + high) / 2 @ axes).tolist(), *np.maximum(high - low + 1, 6).tolist(), angle)
+    return Region(*((low + high) / 2 @ axes).tolist(), *np.maximum(high - low + 1, 6).tolist(), angle)
 
 
 class Examples:
@@ -125,15 +125,15 @@ class Examples:
             place = bounds.shifted((right - left) / 2, (bottom - top) / 2).stretched(1 + left + right, 1 + top + bottom)
         elif kind == "ring":
             side = longest * rng.uniform(0.9, 1.9)
-            place = Pose(bounds.x, bounds.y, side, side, angle).shifted(*rng.normal(0, 0.05, 2))
+            place = Region(bounds.x, bounds.y, side, side, angle).shifted(*rng.normal(0, 0.05, 2))
         else:
             depth = cv2.distanceTransform((shot.visible > 127).view(np.uint8), cv2.DIST_L2, 3)
             y, x = divmod(int(rng.choice(np.flatnonzero(depth >= depth.max() * rng.uniform(0.2, 0.7)))), len(depth))
             side = max(longest * np.exp(rng.uniform(-0.8, 0.85)), 28)
-            place = Pose(x + 0.5, y + 0.5, side, side, angle) if depth.any() else _MIDDLE
+            place = Region(x + 0.5, y + 0.5, side, side, angle) if depth.any() else _MIDDLE
         return Task(shot, earlier, windows.squarer(place), Prompt(kind, place), None)
 
-    def _jittered(self, window: Pose, strength: float) -> Pose:
+    def _jittered(self, window: Region, strength: float) -> Region:
         right, down, size, wide, high = self._rng.normal(0, 0.06 * strength, 5).tolist()
         return window.shifted(right, down).stretched(np.exp(1.3 * size + wide), np.exp(1.3 * size + high))
 
@@ -145,7 +145,7 @@ class Examples:
         places = cv2.scaleAdd(self._fields[rng.integers(len(self._fields))], bend, cv2.transform(_GRID, matrix))
         return cv2.remap(shape, places, None, cv2.INTER_LINEAR)
 
-    def _prior(self, shot: Shot, earlier: Shot, window: Pose) -> np.ndarray:
+    def _prior(self, shot: Shot, earlier: Shot, window: Region) -> np.ndarray:
         """The last mask, a projected model, the shape before a turn, or an oval; a part may be lost or gained."""
         rng, kind = self._rng, self._rng.random()
         if kind < 0.1:
@@ -183,4 +183,4 @@ class Examples:
             room = np.clip(cv2.resize(coarse, _SIZE) * 2.5 - 0.5, 0, 1) * np.clip(2 * known, 0, 1)
         elif rng.random() < 0.6:
             room = np.zeros(_SIZE, np.float32)
-        return [look_up(Palette(own, other).table, now), prior, taught, room]
+        return [look_up(nearby_table(own, other), now), prior, taught, room]

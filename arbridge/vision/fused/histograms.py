@@ -21,6 +21,12 @@ def probability_table(own: np.ndarray, background: np.ndarray, p: ColourParamete
     return bayes_table(own + p.unseen_own, background + p.unseen_other)
 
 
+def nearby_table(own: np.ndarray, around: np.ndarray) -> np.ndarray:
+    """The table that the default parameters give for an object and its surroundings in one picture."""
+    p = ColourParameters()
+    return probability_table(blur(own, p.spread), p.odds_against * blur(around, p.spread), p)
+
+
 def colours_of(bins: np.ndarray) -> np.ndarray:
     return histogram(bins, np.ones(bins.shape, np.float32))
 

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from arbridge.vision.fused.pose import Pose
+from arbridge.vision.fused.region import Region
 from arbridge.vision.segmentation.network import SIDE, SPAN
 from arbridge.vision.segmentation.windows import OVAL, colour_probability
 
@@ -19,9 +19,9 @@ class Prompt(NamedTuple):
     """A box, a ring or a click; `place` is the box, the square round the ring, or has the click at its centre."""
 
     kind: Literal["box", "ring", "click"]
-    place: Pose
+    place: Region
 
-    def drawn(self, window: Pose) -> np.ndarray:
+    def drawn(self, window: Region) -> np.ndarray:
         """The `prompt` map of a `window` that is turned as `place` is."""
         right, down = window.shift_to(self.place)
         x, y = _PIXELS - np.float32(right * SPAN), _PIXELS[:, None] - np.float32(down * SPAN)
@@ -33,7 +33,7 @@ class Prompt(NamedTuple):
         # At half the strength, which tells it from a box round a ball.
         return np.clip((1 - np.hypot(x / wide, y / high)) * min(wide, high), 0, 0.5, dtype=np.float32)
 
-    def maps(self, window: Pose, patch: np.ndarray, prior: np.ndarray | None) -> dict[str, np.ndarray | None]:
+    def maps(self, window: Region, patch: np.ndarray, prior: np.ndarray | None) -> dict[str, np.ndarray | None]:
         """The maps for `segment`: at first from the prompt alone, and then with the last answer as `prior`."""
         drawn = self.drawn(window)
         likely = drawn if self.kind == "click" else OVAL * drawn if self.kind == "box" else OVAL**4 * drawn

@@ -5,8 +5,8 @@ from __future__ import annotations
 import cv2
 import numpy as np
 
-from arbridge.vision.fused.palette import Palette, colour_bins, histogram, look_up
-from arbridge.vision.fused.pose import Pose
+from arbridge.vision.fused.histograms import colour_bins, histogram, look_up, nearby_table
+from arbridge.vision.fused.region import Region
 from arbridge.vision.segmentation.network import SIDE, SPAN, segment
 
 _SIZE, _EXTENT = (SIDE, SIDE), (SPAN, SPAN)
@@ -18,23 +18,23 @@ MARGIN = (np.maximum(_ACROSS, _ACROSS[:, None]) > 1.08).astype(np.float32)
 """Where it is not."""
 
 
-def cut(window: Pose, picture: np.ndarray) -> np.ndarray:
+def cut(window: Region, picture: np.ndarray) -> np.ndarray:
     """The patch whose middle SPAN pixels are `window`."""
     return window.cut(picture, _EXTENT, _SIZE)
 
 
-def cut_mask(window: Pose, mask: np.ndarray) -> np.ndarray:
+def cut_mask(window: Region, mask: np.ndarray) -> np.ndarray:
     """A frame-sized uint8 mask as a map for `segment`."""
     return cut(window, mask) * np.float32(1 / 255)
 
 
-def paste(window: Pose, values: np.ndarray, frame_size: tuple[int, int]) -> np.ndarray:
+def paste(window: Region, values: np.ndarray, frame_size: tuple[int, int]) -> np.ndarray:
     """A patch's map as a frame-sized uint8 picture, 0 to 255."""
     levels = cv2.convertScaleAbs(values, alpha=255)
     return cv2.warpAffine(levels, window.picture_from_patch(_EXTENT, _SIZE), frame_size)
 
 
-def carry(values: np.ndarray, source: Pose, target: Pose) -> np.ndarray:
+def carry(values: np.ndarray, source: Region, target: Region) -> np.ndarray:
     """A map of the window `source`, as the window `target` sees it."""
     to_frame = np.vstack([source.picture_from_patch(_EXTENT, _SIZE), (0, 0, 1)])
     return cv2.warpAffine(
@@ -42,13 +42,13 @@ def carry(values: np.ndarray, source: Pose, target: Pose) -> np.ndarray:
     )
 
 
-def squarer(window: Pose) -> Pose:
+def squarer(window: Region) -> Region:
     """`window`, widened if need be so that its patch is not stretched more than the network knows."""
     least = max(window.width, window.height) / _MOST_STRETCH
     return window._replace(width=max(window.width, least), height=max(window.height, least))
 
 
-def around(window: Pose, values: np.ndarray) -> Pose:
+def around(window: Region, values: np.ndarray) -> Region:
     """The window that just holds what is above a half in a map of `window`; `window` itself if nothing is."""
     x, y, w, h = cv2.boundingRect((values > 0.5).view(np.uint8))
     if not w:
@@ -65,7 +65,7 @@ def standard_bins(patch: np.ndarray) -> np.ndarray:
 def colour_probability(patch: np.ndarray, shape: np.ndarray) -> np.ndarray:
     """P(object | colour), learnt from `patch` alone: the object is about `shape`, and the margin is background."""
     bins = standard_bins(patch)
-    return look_up(Palette(histogram(bins, shape), histogram(bins, (MARGIN + 0.1) * (1 - shape))).table, bins)
+    return look_up(nearby_table(histogram(bins, shape), histogram(bins, (MARGIN + 0.1) * (1 - shape))), bins)
 
 
 def refine_mask(frame: np.ndarray, rough: np.ndarray) -> np.ndarray:
@@ -73,6 +73,6 @@ def refine_mask(frame: np.ndarray, rough: np.ndarray) -> np.ndarray:
     box = cv2.boundingRect(rough)
     if not box[2]:
         return np.zeros_like(rough)
-    window = squarer(Pose.of((box[0], box[1], box[2], box[3])))
+    window = squarer(Region.of((box[0], box[1], box[2], box[3])))
     patch, prior = cut(window, frame), cut_mask(window, rough)
     return paste(window, segment(patch, colour_probability(patch, prior), prior).probability, rough.shape[::-1])
