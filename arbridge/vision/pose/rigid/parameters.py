@@ -37,4 +37,5 @@ class RigidParameters:
     most_drift: float = 12.0
     contours: bool = True
     mirror: bool = True
+    grow: bool = True
     loops: bool = True

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 
 import cv2
 import numpy as np
 
 from arbridge.lens import lens_from_fov, ray
 from arbridge.state import Box, Lens
-from arbridge.vision.pose.rigid import loops, masks, storage
+from arbridge.vision.pose.rigid import growth, loops, masks, storage
 from arbridge.vision.pose.rigid.camera import Transform, rotation_of, to_pixels
 from arbridge.vision.pose.rigid.colours import Colours
 from arbridge.vision.pose.rigid.fit import FLIP, RigidFit, in_protocol_axes
@@ -42,7 +43,7 @@ class RigidTracker:
     revision
         Rises whenever `map` changes.
     taught
-        The fit in the taught frame; None if it was not taught from one.
+        The fit in the taught frame; None if there was none, or it shows too little to follow.
     """
 
     def __init__(self, known: Map, colours: Colours, pose: Transform, parameters: RigidParameters) -> None:
@@ -54,6 +55,7 @@ class RigidTracker:
         self._relocaliser = Relocaliser(known, colours, parameters)
         self._frames = self._keyframe_age = self._nearest = 0
         self._lost = True
+        self._last_keyframe: tuple[Viewport, int] | None = None
         self.sighting: Sighting | None = None
 
     @classmethod
@@ -80,7 +82,9 @@ class RigidTracker:
         Mapper(known, parameters).add_keyframe(viewport, first, mask, colours.probability(viewport.half))
         tracker = cls(known, colours, pose, parameters)
         tracker._follower.remember(viewport, first.camera, known.outlines[0], mask[2::4, 2::4].copy())
-        tracker._lost, tracker.taught = False, tracker.track(frame, lens, learn=False)
+        tracker._lost, tracker._last_keyframe = False, (viewport, 0)
+        fit = tracker.track(frame, lens, learn=False)
+        tracker.taught = fit and replace(fit, pose=in_protocol_axes(pose))
         return tracker
 
     @classmethod
@@ -178,11 +182,20 @@ class RigidTracker:
         outline, mask = to_pixels(camera, known.outlines[self._nearest]), None
         if learn and (keyframe or self._needs_keyframe(found, angles[self._nearest])):
             mask = masks.cut_out(viewport, probability, masks.draw(outline, viewport))
+            if self._last_keyframe and self._p.grow:
+                earlier, k = self._last_keyframe
+                corners = growth.moving_along(viewport, camera, mask, earlier, known.cameras[k], 2 * known.radius)
+                if len(corners):
+                    wider = growth.grown(mask, corners)
+                    self._colours.learn(viewport.half, wider[::2, ::2], 0.4, 0.5)
+                    probability = self._colours.probability(viewport.half)
+                    mask = masks.cut_out(viewport, probability, wider) | cv2.erode(wider, np.ones((5, 5), np.uint8))
         if mask is not None and cv2.countNonZero(mask) > masks.LEAST_AREA:
             drift = known.drifts[self._nearest] + sum(found.variances[:2])
             self._nearest = k = self._mapper.add_keyframe(viewport, found, mask, probability)
             known.drifts[k], camera, small = drift, known.cameras[k].copy(), mask[2::4, 2::4].copy()
             self._colours.learn(viewport.half, mask[::2, ::2], 0.3, 0)
+            self._last_keyframe = viewport, k
             self._keyframe_age, self.revision = 0, self.revision + 1
         else:
             small = masks.draw(outline, viewport, THUMBNAIL)

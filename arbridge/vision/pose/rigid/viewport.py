@@ -74,7 +74,7 @@ class Viewport:
         width = math.ceil(((right - left) * focal + 2 * margin) / _GRID) * _GRID
         height = math.ceil(((bottom - top) * focal + 2 * margin) / _GRID) * _GRID
         cx, cy = (width - 1 - (left + right) * focal) / 2, (height - 1 - (top + bottom) * focal) / 2
-        camera[12:], self.size = (focal, cx, cy), (width, height)
+        camera[12:], self.size, self.zoom = (focal, cx, cy), (width, height), focal / lens.fx
         self._rays = turn.T.dot(((1 / focal, 0.0, -cx / focal), (0.0, 1 / focal, -cy / focal), (0.0, 0.0, 1.0)))
         self.colour, known = self._cut(frame)
         self.grey = np.asarray(cv2.cvtColor(self.colour, cv2.COLOR_BGR2GRAY), np.uint8)
