@@ -281,7 +281,14 @@ def _landmarks(
                 for k in range(column - inner, column + inner + 1):
                     total += pixels[row, k, c]
                 profile[j, c] = total / (2 * inner + 1)
-        opacity = min(2 * expected[i, 4] / (expected[i, 5] + 1e-6), 1.0)
-        trust = 0.15 if opacity == 1 else 0.01
+        trust = 0.15 if 2 * expected[i, 4] > expected[i, 5] else 0.01
         edge, weight = _edge(profile, float(reach), float(_LANDMARK_REACH), 5.0, expected[i, :3], trust, height < 0)
+        # The stick's own colour must lie on the stick's side of the step.
+        before, after = max(int(edge) - 2, 0), min(int(edge) + 3, 2 * reach)
+        step = lean = 1.0
+        for c in range(3):
+            change = profile[before, c] - profile[after, c]
+            step += change * change
+            lean += change * (expected[i, c] - profile[after, c])
+        weight *= min(max(2 * lean / step, 0.0), 1.0)
         found[m, 0], found[m, 1] = start + way * (edge - reach), weight * shows

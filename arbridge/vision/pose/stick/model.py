@@ -12,6 +12,8 @@ from arbridge.errors import InputError
 STATION_COUNT = 32
 STATIONS = (np.arange(STATION_COUNT) + 0.5) / STATION_COUNT - 0.5
 """Places along a stick, in lengths from its centre. The tip is at +0.5."""
+SHARP = np.zeros(STATION_COUNT)
+"""The motion blur at each station of a stick at rest."""
 MAX_LANDMARKS = 8
 MIN_VISIBLE = 8
 BAND, END, HAND = 0, 1, 2
@@ -19,8 +21,9 @@ BAND, END, HAND = 0, 1, 2
 
 _VERSION = 1
 _LIMITS = {
-    "radii": ((STATION_COUNT,), 1e-4, 1.0),
+    "radii": ((STATION_COUNT,), 1e-5, 2.0),
     "colours": ((STATION_COUNT, 3), 0.0, 255.0),
+    "spreads": ((STATION_COUNT,), 0.0, 500.0),
     "visible": ((STATION_COUNT,), 0.0, 1.0),
     "landmarks": ((MAX_LANDMARKS, 3), -1.0, 2.0),
     "grip": ((), -0.5, 0.5),
@@ -40,6 +43,8 @@ class StickModel:
         In lengths.
     colours
         BGR, and black wherever the stick was not `visible`.
+    spreads
+        How far the colours across each station lie from their mean: a print changes as the stick spins.
     visible
         False where the hand covered it.
     landmarks
@@ -57,6 +62,7 @@ class StickModel:
 
     radii: np.ndarray
     colours: np.ndarray
+    spreads: np.ndarray
     visible: np.ndarray
     landmarks: np.ndarray
     grip: float
@@ -82,7 +88,7 @@ class StickModel:
         if visible.sum() < MIN_VISIBLE:
             raise InputError(f"a stored stick must have at least {MIN_VISIBLE} visible stations")
         numbers = (float(found[name]) for name in ("grip", "length", "distance", "heading"))
-        return cls(found["radii"], found["colours"], visible, found["landmarks"], *numbers)
+        return cls(found["radii"], found["colours"], found["spreads"], visible, found["landmarks"], *numbers)
 
 
 def _checked(

@@ -7,7 +7,6 @@ first, and those that were tried wait their turn, so that a room full of similar
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
 
 import cv2
 import numpy as np
@@ -43,7 +42,7 @@ class _Scan:
         self._usual += 0.1 * (grey - self._usual)
         self.tried *= 0.95
         scores = np.empty_like(grey)
-        score_rows(pixels, shape * (1, 1, 1, 1, 0, 1.5 / self.step) + (0, 0, 0, 0, 0, 0.5), scores)
+        score_rows(pixels, shape * (1, 1, 1, 1, 0, 1.5 / self.step, 1) + (0, 0, 0, 0, 0, 0.5, 0), scores)
         interest = 1 + self.changed - self.tried
         if hint is not None:
             x, y, w, h = (hint[1], hint[0], hint[3], hint[2]) if self.upright else hint
@@ -66,8 +65,8 @@ class Redetector:
         self._lens: Lens | None = None
         self._count = 0
 
-    def propose(self, frame: np.ndarray, lens: Lens, colours: np.ndarray, hint: Box | None) -> Iterator[Placement]:
-        """Both ways round of this frame's likeliest line, if it has one."""
+    def propose(self, frame: np.ndarray, lens: Lens, colours: np.ndarray, hint: Box | None) -> Placement | None:
+        """This frame's likeliest line, if it has one. Either end may be the tip."""
         if lens != self._lens:
             self._lens, self._scans = lens, self._plan(lens)
         self._count += 1
@@ -76,7 +75,9 @@ class Redetector:
 
         def shape(scale: float) -> np.ndarray:
             radius = self._model.radii[station] * self._size * scale * lens.fx
-            return np.array([*colours[station], min(radius, 1), 0.6 * radius, 1.4 * radius + 2])
+            return np.array(
+                [*colours[station], min(radius, 1), 0.6 * radius, 1.4 * radius + 2, self._model.spreads[station]]
+            )
 
         scale = _SCALES[self._count // 2 % len(_SCALES)]
         priorities, lines = scan.priorities(frame, shape(max(scale, 1)), hint), []
@@ -91,17 +92,14 @@ class Redetector:
             score, *line = best_heading(frame, *scan.pixel(row, column), shape(scale), reach)
             if score > _MIN_LINE:
                 lines.append((score * weight, *line))
-        if lines:
-            _, x, y, angle = max(lines)
-            point = sight(lens, x, y)
-            direction = sight(lens, x + math.cos(angle), y + math.sin(angle)) - point
-            direction /= np.linalg.norm(direction)
-            point /= np.linalg.norm(point) * self._size * scale
-            middle = STATIONS[self._alike(colours, station)].mean()
-            yield from (Placement.of(point - way * middle * direction, way * direction) for way in (1, -1))
-
-    def _alike(self, colours: np.ndarray, station: int) -> np.ndarray:
-        return self._model.visible & (np.abs(colours - colours[station]).sum(axis=1) < 60)
+        if not lines:
+            return None
+        _, x, y, angle = max(lines)
+        point = sight(lens, x, y)
+        direction = sight(lens, x + math.cos(angle), y + math.sin(angle)) - point
+        direction /= np.linalg.norm(direction)
+        point /= np.linalg.norm(point) * self._size * scale
+        return Placement.of(point - STATIONS[self._model.visible].mean() * direction, direction)
 
     def _plan(self, lens: Lens) -> list[_Scan]:
         length = self._size * lens.fx

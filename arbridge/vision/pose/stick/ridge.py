@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 
-import cv2
 import numpy as np
 
 from arbridge.state import Lens
@@ -43,15 +42,15 @@ def find_near(
     pixel, radii = guess.pixel(lens), model.radii * scale
     flanks = 1.25 * radii + blur / 2 + 2 * pixel
     far = across * guess.span + float(flanks.max())
-    step = max(0.6 * model.radius * guess.size, pixel, 2 * far / _MAX_COLUMNS)
+    step = max(0.5 * model.radius * guess.size, pixel, 2 * far / _MAX_COLUMNS)
     long = max(-x[0], x[-1]) * (1 + stretch) + along * guess.span
     strip = Strip.cut(frame, lens, guess, (long, far + step), (guess.span / _ROWS, step))
     shapes = np.column_stack(
-        [colours, np.minimum(2 * radii / (blur + 2 * pixel), 1), 0.45 * radii / step, flanks / step]
+        [colours, np.minimum(2 * radii / (blur + 2 * pixel), 1), 0.45 * radii / step, flanks / step, model.spreads]
     )
     shown = model.visible
     score, row, column, slope, factor = _search(
-        cv2.blur(strip.colours, (1, 3)) if across == 0 else strip.colours,
+        strip.colours,
         strip.inside,
         shapes[shown],
         x[shown] / strip.step_x,
@@ -68,7 +67,8 @@ def find_near(
 def _score(pixels: np.ndarray, row: int, column: int, down: float, right: float, shape: np.ndarray) -> float:
     """How well a pixel fits a station, whose sides lie in the direction `down`, `right` and against it.
 
-    `shape` is the station's BGR, the opacity that blur leaves it, and the distances to sample inside it and beside it.
+    `shape` is the station's BGR, the opacity that blur leaves it, the distances to sample inside it and beside it,
+    and the spread of its colours.
     """
     inner_row, inner_column = int(np.rint(shape[4] * down)), int(np.rint(shape[4] * right))
     outer_row, outer_column = int(np.rint(shape[5] * down)), int(np.rint(shape[5] * right))
@@ -93,7 +93,8 @@ def _score(pixels: np.ndarray, row: int, column: int, down: float, right: float,
         second_power += (expected - other) ** 2
     brightness, shade = math.sqrt(power), parallel * parallel / (power + 1)
     # Shading changes brightness far more than hue.
-    mismatch = shade / (30 + 0.25 * brightness) ** 2 + (error - shade) / (14 + 0.08 * brightness) ** 2
+    mismatch = shade / (25 + 0.25 * brightness + 0.6 * shape[6]) ** 2
+    mismatch += (error - shade) / (12 + 0.08 * brightness + 0.4 * shape[6]) ** 2
     contrast = min(first / (first_power + _FAINT**2), second / (second_power + _FAINT**2))
     return (min(max(contrast, 0.0), 1.0) + _MISMATCH) / (1 + mismatch * mismatch) - _MISMATCH
 
@@ -151,8 +152,8 @@ def _search(
                 total = 0.0
                 for i in range(count):
                     total += table[i, min(max(int(middle_row + half / 2 + rows[i] * factor + 0.5), 0), height - 1)]
-                away = straying + (half / (2 * along)) ** 2 + (step / stretch) ** 2
-                merit = total / count * factor**0.6 - _STRAYING * away / 2
+                away = straying + (half / (2 * along)) ** 2 + 0.5 * (step / stretch) ** 2
+                merit = total / count * factor**0.35 - _STRAYING * away / 2
                 if merit > best:
                     best = merit
                     found = (total / count, half / 2, offset + 0.5 + slope * half / 2, slope, factor)

@@ -16,6 +16,7 @@ from arbridge.vision.pose.stick.model import (
     HAND,
     MAX_LANDMARKS,
     MIN_VISIBLE,
+    SHARP,
     STATION_COUNT,
     STATIONS,
     StickModel,
@@ -27,10 +28,9 @@ _SLENDER = 4.8
 """The least length over width."""
 _SHORTEST = 24
 """Pixels."""
-_CLEAR = 0.45
+_CLEAR = 0.4
 """The strength of an edge that is surely one."""
 _BAND_CONTRAST = 70.0
-_SHARP = np.zeros(STATION_COUNT)
 
 
 def teach(
@@ -40,7 +40,8 @@ def teach(
     if math.hypot(box[2], box[3]) < _SHORTEST:
         return None
     axis = find_axis(frame, box, mask)
-    colours = sample(frame, axis.points(np.array([[-0.45], [0], [0.45]]) * axis.radii)).mean(axis=0)
+    across = sample(frame, axis.points(np.linspace(-0.6, 0.6, 7)[:, None] * axis.radii))
+    colours, spreads = across.mean(axis=0), np.sqrt(across.var(axis=0).sum(axis=1))
     beside = axis.points(np.array([[-1], [1]]) * (1.2 * axis.radii + 3))
     shown, hand = _parts(axis, colours, sample(frame, beside))
     if shown.sum() < SECTIONS / 4:
@@ -54,12 +55,13 @@ def teach(
     if _tip_comes_first(frame, ends, hand[sections]):
         ends, sections = ends[::-1], sections[::-1]
     visible, held = shown[sections], hand[sections]
-    if visible.sum() < MIN_VISIBLE:
+    if _best_run(np.where(visible, 1, -STATION_COUNT)).sum() < MIN_VISIBLE:
         return None
     radii = np.interp(STATIONS, STATIONS[visible], axis.radii[sections][visible]) / math.dist(*ends)
     grip = float(STATIONS[held].mean()) if held.any() else -0.4
     landmarks = _landmarks(colours[sections], visible, held, _skin_beyond(frame, ends)[0] > 0.5)
-    model = StickModel(radii, colours[sections] * visible[:, None], visible, landmarks, grip, 1.0, 1.0, 0.0)
+    colours, spreads = colours[sections] * visible[:, None], spreads[sections] * visible
+    model = StickModel(radii, colours, spreads, visible, landmarks, grip, 1.0, 1.0, 0.0)
 
     butt, tip = sight(lens, *ends[0]), sight(lens, *ends[1])
     model, at = _refined(frame, lens, model, Placement.of((butt + tip) / 2 / math.dist(butt, tip), tip - butt))
@@ -101,7 +103,7 @@ def _is_stick(axis: Axis, shown: np.ndarray, share: float, masked_beside: np.nda
     """Whether it is slender, has clear sides, fills the box's length, and is no mere stripe on something wider."""
     slenderness = share * math.dist(axis.start, axis.end) / (2 * np.percentile(axis.radii[shown], 80))
     stripe = masked_beside[:, shown].all(axis=0).mean(), masked_beside[:, shown].any(axis=0).mean()
-    return slenderness >= _SLENDER and share > 0.6 and axis.strengths[shown].mean() > 0.5 and stripe[0] < 0.5
+    return slenderness >= _SLENDER and share > 0.6 and axis.strengths[shown].mean() > 0.45 and stripe[0] < 0.5
 
 
 def _skin_beyond(frame: np.ndarray, ends: np.ndarray) -> np.ndarray:
@@ -137,14 +139,17 @@ def _landmarks(colours: np.ndarray, visible: np.ndarray, held: np.ndarray, hand_
 
 def _refined(frame: np.ndarray, lens: Lens, model: StickModel, at: Placement) -> tuple[StickModel, Placement]:
     """Measure it as tracking will, so that the errors of measuring cancel."""
+    # A station beside the hand may show some of it, so it takes the colour of the nearest that is not.
+    clear = np.flatnonzero(np.convolve(np.pad(model.visible, 1, "edge"), np.ones(3), "valid") == 3)
+    sources = clear[np.abs(np.arange(STATION_COUNT)[:, None] - clear).argmin(axis=1)]
     for _ in range(3):
-        edges = measure(frame, lens, model, model.colours, at, _SHARP)
+        edges = measure(frame, lens, model, model.colours, at, SHARP)
         measured = edges.radii / at.seen(STATIONS)[1]
         smooth = np.median(np.lib.stride_tricks.sliding_window_view(np.pad(measured, 2, "reflect"), 5), axis=1)
         radii = np.where(edges.support > 0.4, measured, smooth).clip(1e-4, 1)
         landmarks, (flat, lean) = model.landmarks.copy(), (at.span, at.size * math.sin(at.tilt))
         landmarks[:, 0] = edges.landmarks / (flat + edges.landmarks * lean)
-        colours = np.where(edges.inside[:, None], edges.colours, model.colours) * model.visible[:, None]
+        colours = np.where(edges.inside[:, None], edges.colours, model.colours)[sources] * model.visible[:, None]
         model = replace(model, radii=radii, colours=colours.clip(0, 255), landmarks=landmarks)
         at = at.moved(0.0, edges.offset, edges.slope, at.size, at.tilt)
     return model, Placement.of(at.centre, at.direction * (1, 1, 0))

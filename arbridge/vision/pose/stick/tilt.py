@@ -19,11 +19,15 @@ from arbridge.vision.pose.stick.placement import Placement
 
 _TILTS = np.radians(np.arange(-78, 78.1, 1.5))
 _USUAL_TILT = math.radians(35)
-_TILT_STEP, _SIZE_STEP = math.radians(2.5), 0.02
+_TILT_STEP, _SIZE_STEP = math.radians(2.0), 0.02
 """How much tilt and log size usually change in a frame."""
-_WIDTH_BIAS, _WIDTH_BIAS_PIXELS, _BLUR_BIAS = 0.015, 0.12, 0.03
+_MOMENTUM = 0.92
+"""The share of its rate of tilt that it keeps, which carries it through where it lies flat."""
+_MIRRORED = 0.01
+"""The chance, each frame, that it really leans the other way."""
+_WIDTH_BIAS, _WIDTH_BIAS_PIXELS, _BLUR_BIAS = 0.015, 0.2, 0.03
 """Errors of radius that all stations share: as a share of it, in pixels, and for each pixel of blur."""
-_TAPER_BIAS = 1.5
+_TAPER_BIAS = 1.2
 """The error of taper, over that of the width."""
 _MODE = math.radians(15)
 
@@ -41,13 +45,13 @@ class Estimate:
     misfit: float
     """The chi-square of the measurements at that tilt."""
     belief: np.ndarray
-    """For each tilt of the grid: its probability, and the log size that goes with it."""
+    """For each tilt of the grid: its probability, and the log size and the rate of tilt that go with it."""
 
 
 def certain(at: Placement) -> np.ndarray:
     """The belief that a stick is tilted as `at` is."""
     weights = np.exp(-0.5 * ((_TILTS - at.tilt) / _TILT_STEP) ** 2) + 1e-9
-    return np.column_stack([weights / weights.sum(), np.full(len(_TILTS), math.log(at.size))])
+    return np.column_stack([weights / weights.sum(), np.full(len(_TILTS), math.log(at.size)), 0 * _TILTS])
 
 
 def estimate(
@@ -60,11 +64,12 @@ def estimate(
     turn: float,
 ) -> Estimate:
     """Weigh `edges` against the last frame's `belief`, since which the stick has turned by `turn` in the picture."""
-    stations = np.column_stack([STATIONS, model.radii, edges.radii, edges.support, blur])
+    stout = model.radii > 0.45 * model.radius  # A pixel of error in a thin shaft would read as a steep taper.
+    stations = np.column_stack([STATIONS, model.radii, edges.radii, edges.support * stout, blur])
     marks = np.column_stack([model.landmarks, edges.landmarks, edges.landmark_weights])
     fits = np.empty((len(_TILTS), 5))
     _fit_each_tilt(stations, marks, at.size, at.tilt, pixel, model.radius, fits)
-    after = np.empty((len(_TILTS), 2))
+    after = np.empty((len(_TILTS), 3))
     found = _update(fits, after if belief is None else belief, belief is not None, _TILT_STEP + 0.15 * turn, after)
     return Estimate(*found, after)
 
@@ -77,13 +82,17 @@ def _width_and_taper(stations: np.ndarray, pixel: float) -> tuple[float, float, 
     """
     place = level = slope = scatter = count = radius = blur = 0.0
     moment = 1e-6
-    for round_ in range(5):
+    for round_ in range(6):
         w, wx, wxx, wy, wxy, wyy, radius, blur, count = 1e-9, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1e-3
+        # No tilt makes a steeper taper than this, so stations that ask for one are outliers.
+        steepest = math.exp(level) * 0.12 * round_
+        likely = min(max(slope, -steepest), steepest)
         for i in range(len(stations)):
             x, seen = stations[i, 0], stations[i, 2]
             y = math.log(seen / stations[i, 1])
-            noise = math.hypot(0.025, (0.2 * pixel + 0.04 * stations[i, 4]) / seen)
-            miss = y - level - slope * (x - place) if round_ else 0.0
+            flare = (stations[min(i + 1, len(stations) - 1), 1] - stations[max(i - 1, 0), 1]) / stations[i, 1]
+            noise = math.hypot(math.hypot(0.02, 0.3 * flare), (0.3 * pixel + 0.04 * stations[i, 4]) / seen)
+            miss = y - level - likely * (x - place) if round_ else 0.0
             share = stations[i, 3] ** 2 / (1 + (miss / (noise * (1.5 + 8 / 3**round_))) ** 2) ** 2
             weight = share / noise**2
             w, wx, wxx, wy, wxy = (
@@ -151,12 +160,17 @@ def _update(
     """One step of the filter, into `after`. It returns the numbers of an `Estimate`."""
     count, total, peak = len(_TILTS), 0.0, 0
     for t in range(count):
-        log_size, prior = math.log(fits[t, 1]), 1.0
+        log_size, prior, rate = math.log(fits[t, 1]), 1.0, 0.0
         if known:
             prior, size_step = 1e-5, _SIZE_STEP**2 + 2 * fits[t, 3] ** 2
             for u in range(max(t - 14, 0), min(t + 15, count)):
-                change = ((_TILTS[t] - _TILTS[u]) / step) ** 2 + (log_size - before[u, 1]) ** 2 / size_step
-                prior += before[u, 0] / (1 + change / 6) ** 4
+                surprise = _TILTS[t] - _TILTS[u] - _MOMENTUM * before[u, 2]
+                change = (surprise / step) ** 2 + (log_size - before[u, 1]) ** 2 / size_step
+                chance = before[u, 0] / (1 + change / 6) ** 4
+                prior, rate = prior + chance, rate + chance * (_MOMENTUM * before[u, 2] + 0.35 * surprise)
+            mirrored = _MIRRORED * before[count - 1 - t, 0]
+            prior, rate = prior + mirrored, rate - mirrored * before[count - 1 - t, 2]
+        after[t, 2] = rate / prior
         usual = (_TILTS[t] / _USUAL_TILT) ** 2 * (0.15 if known else 1.0)
         after[t, 0], after[t, 1] = prior * math.exp(-0.5 * (0.6 * fits[t, 4] + usual)) + 1e-300, log_size
         total += after[t, 0]

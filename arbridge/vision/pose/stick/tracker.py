@@ -13,23 +13,28 @@ from arbridge.state import Box, Lens, Vector
 from arbridge.vision.pose.stick import tilt
 from arbridge.vision.pose.stick.edges import Edges, measure
 from arbridge.vision.pose.stick.fit import StickFit
-from arbridge.vision.pose.stick.model import END, STATION_COUNT, STATIONS, StickModel
+from arbridge.vision.pose.stick.model import SHARP, STATION_COUNT, STATIONS, StickModel
 from arbridge.vision.pose.stick.motion import Motion
 from arbridge.vision.pose.stick.placement import Placement, Strip
 from arbridge.vision.pose.stick.redetection import Redetector
 from arbridge.vision.pose.stick.ridge import find_near
+from arbridge.vision.pose.stick.scenery import Scenery
 from arbridge.vision.pose.stick.skin import is_skin
 from arbridge.vision.pose.stick.teaching import teach
 
-_NEAR, _WIDE, _ALONG = (0.12, 0.12, 0.08), (0.25, 0.45, 0.15), (0.4, 0.08, 0.35)
+_NEAR, _WIDE, _ALONG = (0.12, 0.12, 0.08), (0.25, 0.45, 0.15), (0.5, 0.08, 0.35)
 """Reaches for `find_near`: about a good prediction, about a poor one, and about a line with unknown ends."""
-_KEEP, _FIND = 0.22, 0.5
-"""The least quality to go on tracking, and to find it again."""
+_KEEP, _LIKELY, _FIND = 0.22, 0.3, 0.5
+"""The least quality to go on tracking, to look closer at a proposal, and to find it again."""
+_MAX_ZOOM = 0.16
+"""The most that log size changes in a frame."""
 _COASTING = 4
 """Frames for which it is sought where its motion would have taken it."""
 _CONFIRMING = 2
 """Frames in a row that must show it before it counts as found again."""
 _MIN_INSIDE = 0.45
+_FLAT = math.radians(16)
+_OUTLINE_RATE = 0.06
 _SIZES = (0.01, 1.5)
 _SURE_TILT, _SURE_DEPTH = math.radians(13), 0.12
 _BORDERS = np.linspace(-0.5, 0.5, STATION_COUNT + 1)
@@ -70,12 +75,13 @@ class StickTracker:
         self.axis: Vector = (math.cos(model.heading), math.sin(model.heading), 0.0)
         self.tip, self.grip = (_vector(np.multiply(self.axis, p * model.length)) for p in (0.5, model.grip))
         self.taught: StickFit | None = None
-        self._colours = model.colours.copy()
+        self._colours, self._taught_radii = model.colours.copy(), model.radii
         self._motion: Motion | None = None
         self._belief: np.ndarray | None = None
         self._redetector: Redetector | None = None
         self._size, self._shutter = 1 / model.distance, 0.4
-        self._missed = self._unconfirmed = 0
+        self._scenery = Scenery(model)
+        self._count = self._missed = self._unconfirmed = 0
 
     @classmethod
     def detect(
@@ -92,6 +98,7 @@ class StickTracker:
         model, at = taught
         tracker = cls(model)
         tracker._motion, tracker._belief = Motion(at, model.grip), tilt.certain(at)
+        tracker._scenery.watch(frame, lens, at)
         tracker.taught = tracker._fit(lens, at, model.visible, 1.0, (0.0, 0.0, 0.0, 0.0))
         return tracker
 
@@ -115,14 +122,15 @@ class StickTracker:
     def update(self, frame: np.ndarray, lens: Lens, hint: Box | None, *, learn: bool) -> StickFit | None:
         """The stick in the next BGR frame, or None unless it is surely there.
 
-        A lost stick is sought first in `hint`. If `learn`, its colours follow the light.
+        A lost stick is sought first in `hint`. If `learn`, its colours follow the light and its outline is refined.
         """
+        self._count += 1
         seen = self._follow(frame, lens, self._motion) if self._motion else None
-        if seen is None or seen.quality < _FIND:
+        if seen is None or (seen.quality < _FIND and self._count % 3 == 0):
             found = self._search(frame, lens, hint)
             if found and (seen is None or found.quality > seen.quality + 0.15):
                 seen, self._motion, self._unconfirmed = found, None, _CONFIRMING
-        else:
+        elif seen.quality >= _FIND:
             self._redetector = None
         if seen is None:
             self._missed += 1
@@ -140,9 +148,10 @@ class StickTracker:
             return None
         if seen.quality > _FIND:
             self._size = seen.at.size
+            self._scenery.watch(frame, lens, seen.at)
             self._shutter = min(max(self._shutter * math.exp(0.4 * seen.edges.more_blur), 0.05), 1.0)
             if learn:
-                self._learn(seen, lens)
+                self._learn(seen)
         return self._report(seen, lens)
 
     def _follow(self, frame: np.ndarray, lens: Lens, motion: Motion) -> _Sighting | None:
@@ -151,43 +160,55 @@ class StickTracker:
             blur = self._shutter * motion.speeds(guess)
             at, score = find_near(frame, lens, self._model, self._colours, guess, blur, reach)
             seen = self._sight(frame, lens, at, score, motion, self._belief)
-            if seen and (best is None or seen.quality > best.quality + 0.05):
+            if seen is None or abs(math.log(seen.at.size / guess.size)) > _MAX_ZOOM + 0.05 * self._missed:
+                continue
+            if best is None or seen.quality > best.quality + 0.05:
                 best = seen
-            if best and best.quality > _FIND:
+            if best.quality > _FIND:
                 break
         least = _FIND if self._unconfirmed else _KEEP + 0.05 * self._missed
-        return best if best and best.quality > least else None
+        if best is None or best.quality < least:
+            return None
+        doubtful = best.quality < _FIND or self._missed or reach is _WIDE
+        return None if doubtful and self._scenery.explains(self._colours, best.at, best.score) else best
 
     def _search(self, frame: np.ndarray, lens: Lens, hint: Box | None) -> _Sighting | None:
         self._redetector = self._redetector or Redetector(self._model, self._size)
-        sharp, ways = np.zeros(STATION_COUNT), []
-        for guess in self._redetector.propose(frame, lens, self._colours, hint):
-            at, score = find_near(frame, lens, self._model, self._colours, guess, sharp, _ALONG)
-            if score > _KEEP:
-                ways.append((score * at.size**0.6 * (1 + 0.3 * self._held(frame, lens, at)), at))
-        if not ways:
-            return None
-        at, seen = max(ways, key=lambda way: way[0])[1], None
-        for least in (_KEEP, _FIND):
-            at, score = find_near(frame, lens, self._model, self._colours, at, sharp, _NEAR)
-            seen = self._sight(frame, lens, at, score, None, None)
-            if seen is None or seen.quality < least:
-                return None
-            at = seen.at
-        return seen if seen and self._is_whole(seen) else None
 
-    def _held(self, frame: np.ndarray, lens: Lens, at: Placement) -> float:
-        """From −1 to 1: how much more a hand shows round the grip than round the tip."""
-        strip = Strip.cut(frame, lens, at, (0.64 * at.span, 0.1 * at.span), (0.04 * at.span, 0.025 * at.span))
-        skin = is_skin(strip.colours).mean(axis=1)
-        upright = 0.1 * float(at.axes[0, 1])
-        return float(skin[:8].mean() - skin[-8:].mean()) + upright
+        def near(guess: Placement, reach: tuple[float, float, float]) -> tuple[Placement, float]:
+            return find_near(frame, lens, self._model, self._colours, guess, SHARP, reach)
+
+        guess = self._redetector.propose(frame, lens, self._colours, hint)
+        if guess is None:
+            return None
+        at, score = max((near(way, _ALONG) for way in self._both_ways(guess)), key=lambda found: found[1])
+        if score < _LIKELY:
+            return None
+        ways = [near(way, _NEAR) for way in self._both_ways(at)]
+        at, score = max(ways, key=lambda found: found[1] * (1 + 0.25 * _held(frame, lens, found[0])))
+        if self._scenery.explains(self._colours, at, score):
+            return None
+        seen = self._sight(frame, lens, at, score, None, None)
+        if seen and seen.quality > _LIKELY:
+            seen = self._sight(frame, lens, *near(seen.at, _NEAR), None, None)
+        if seen is None or not self._is_whole(seen):
+            return None
+        return seen if seen.quality > _FIND + 0.2 * abs(math.log(seen.at.size / self._size)) else None
+
+    def _both_ways(self, at: Placement) -> tuple[Placement, Placement]:
+        """As it is, and end for end with its visible part in the same place."""
+        middle = STATIONS[self._model.visible].mean()
+        return at, Placement.of(at.centre + 2 * middle * at.direction, -at.direction)
 
     def _is_whole(self, seen: _Sighting) -> bool:
         """Whether it ends where the stick does and has its proportions, as a mere line of its colour would not."""
-        marks = self._model.landmarks
-        tip = seen.edges.landmark_weights[(marks[:, 1] >= END) & (marks[:, 2] < 0)][-1:]
-        return bool(tip.sum() > 0.3 and seen.estimate.misfit < 12 and abs(seen.at.tilt) < math.radians(55))
+        clear = seen.edges.landmark_weights[self._model.landmarks[:, 1] >= 0] > 0.3
+        return bool(
+            clear.sum() >= 2
+            and clear.mean() > 0.6
+            and seen.estimate.misfit < 12
+            and abs(seen.at.tilt) < math.radians(55)
+        )
 
     def _sight(
         self,
@@ -202,7 +223,7 @@ class StickTracker:
         if score < 0.08 or not _SIZES[0] < at.size < _SIZES[1]:
             return None
         model = self._model
-        blur = self._shutter * motion.speeds(at) if motion else np.zeros(STATION_COUNT)
+        blur = self._shutter * motion.speeds(at) if motion else SHARP
         edges = measure(frame, lens, model, self._colours, at, blur)
         inside = np.count_nonzero(edges.inside & model.visible)
         share = inside / np.count_nonzero(model.visible)
@@ -215,13 +236,21 @@ class StickTracker:
         support = float(edges.support.sum()) / inside
         return _Sighting(at, edges, found, blur, score / share, support, math.sqrt(score / share * support))
 
-    def _learn(self, seen: _Sighting, lens: Lens) -> None:
-        """Follow the light: one gain for each channel, so that the pattern cannot drift along the stick."""
+    def _learn(self, seen: _Sighting) -> None:
         model, edges = self._model, seen.edges
         weights = edges.support * (seen.blur < edges.radii)
-        if weights.sum() > 4:
-            gain = (weights @ edges.colours / weights.sum() + 20) / (weights @ model.colours / weights.sum() + 20)
-            self._colours += 0.15 * ((model.colours + 20) * gain - 20 - self._colours)
+        total = weights.sum()
+        if total < 4:
+            return
+        # One gain for each channel follows the light, and cannot let the pattern drift along the stick.
+        gain = (weights @ edges.colours / total + 20) / (weights @ model.colours / total + 20)
+        self._colours += 0.15 * ((model.colours + 20) * gain - 20 - self._colours)
+        # While it lies flat, its outline is seen as it was taught, but before other backgrounds.
+        if abs(seen.at.tilt) < _FLAT:
+            errors = np.log(edges.radii / (model.radii * seen.at.seen(STATIONS)[1]))
+            errors = (errors - np.median(errors[weights > weights.max() / 3])).clip(-0.2, 0.2)  # The rest is depth.
+            radii = model.radii * np.exp(_OUTLINE_RATE * weights * errors)
+            model.radii = radii.clip(0.7 * self._taught_radii, 1.5 * self._taught_radii)
 
     def _report(self, seen: _Sighting, lens: Lens) -> StickFit | None:
         found, edges = seen.estimate, seen.edges
@@ -255,6 +284,13 @@ class StickTracker:
         outline = at.pixels(lens, np.concatenate([along, along[::-1]]), np.concatenate([radii, -radii[::-1]]))
         position, sure = _vector(at.centre * model.length), deviations[3] < _SURE_TILT
         return StickFit(position, rotation, sure, confidence, *deviations, outline, shown, (lens.width, lens.height))
+
+
+def _held(frame: np.ndarray, lens: Lens, at: Placement) -> float:
+    """How much more a hand shows round the grip than round the tip, with a little for being upright."""
+    strip = Strip.cut(frame, lens, at, (0.64 * at.span, 0.1 * at.span), (0.04 * at.span, 0.025 * at.span))
+    skin = is_skin(strip.colours).mean(axis=1)
+    return float(skin[:12].mean() - skin[-12:].mean() + 0.1 * at.axes[0, 1])
 
 
 def _vector(values: np.ndarray) -> Vector:
