@@ -67,13 +67,18 @@ class Bundle:
         shared = np.count_nonzero(known.observed[known.observed[:, newest], : known.count], axis=0)
         shared[0] = 0
         free = (-shared).argsort()[: min(window, known.count - 1)]
+        self._free = free
         self._known, self._slots = known, np.full(known.count, -1)
         self._slots[free] = np.arange(len(free))
-        self.landmarks = np.flatnonzero(known.observed[:, free].any(axis=1))
-        self.errors = np.zeros((len(self.landmarks), known.count))
+        self.gather()
         self._stiffness = np.array((p.relief_spread, *[p.slant_spread] * 2, *[p.bend_spread] * 3)) ** -2
         damping = (math.radians(p.damping) ** -2,) * 3 + _SHIFT_DAMPING
         self._diagonal = np.concatenate((damping * len(free), self._stiffness + _RELIEF_DAMPING))
+
+    def gather(self) -> None:
+        """Take in every landmark that a free keyframe sees."""
+        self.landmarks = np.flatnonzero(self._known.observed[:, self._free].any(axis=1))
+        self.errors = np.zeros((len(self.landmarks), len(self._slots)))
 
     def step(self, solution: Solution) -> float:
         """Improve `solution`, and return its cost before."""

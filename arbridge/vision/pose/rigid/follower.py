@@ -11,7 +11,7 @@ from arbridge.state import Lens
 from arbridge.vision.pose.rigid.camera import Transform, roll_between, rotation_of
 from arbridge.vision.pose.rigid.colours import Colours
 from arbridge.vision.pose.rigid.map import Map
-from arbridge.vision.pose.rigid.matching import match
+from arbridge.vision.pose.rigid.matching import flipped, match
 from arbridge.vision.pose.rigid.parameters import RigidParameters
 from arbridge.vision.pose.rigid.relocaliser import Sighting
 from arbridge.vision.pose.rigid.search import Template, search, shifted
@@ -62,14 +62,18 @@ class Follower:
         spread = math.radians(p.turn_spread) + 0.3 * math.hypot(*self._turn.tolist())
         prior = np.array((spread, spread, 2 * spread, 0.1, 0.1, 0.03 * start[11])) ** -2
         levels = (0,) if self._calm and not best and math.hypot(*found[0, 1:].tolist()) < 2 else (1, 0)
-        result = match(known, viewport, probability, start, prior, levels, p, blur=self._blur(viewport, before, start))
+        blur = self._blur(viewport, before, start)
+        result = match(known, viewport, probability, start, prior, levels, p, blur=blur)
         self._calm = result.holds and result.share > 0.7
         if not result.holds:
             self.missing += 1
             self._turn, self._shift = 0.7 * self._turn, 0.7 * self._shift
             return None
+        other = flipped(known, result, p.flip_margin) if p.flips and known.count > 2 else None
+        if other is not None:
+            result = match(known, viewport, probability, other, prior, (0,), p, blur=blur)
         self.pose = viewport.pose(result.camera)
-        if not self.missing:
+        if not self.missing and other is None:
             self._turn = cv2.Rodrigues(self.pose.rotation.dot(before.rotation.T))[0].ravel()
             self._shift = self.pose.translation - before.translation
         self.missing = 0

@@ -8,7 +8,6 @@ import numpy as np
 from arbridge.vision.pose.rigid.camera import cast, to_pixels
 from arbridge.vision.pose.rigid.features import filled, find_corners
 from arbridge.vision.pose.rigid.viewport import MAX_SIDE, Viewport
-from arbridge.vision.pose.stick.skin import is_skin
 
 _BAND = np.ones((11, 11), np.uint8)
 """In a thumbnail: how far outside the mask corners are tried."""
@@ -31,13 +30,12 @@ def moving_along(
 ) -> np.ndarray:
     """Corners just outside `mask` that have moved with the object since `earlier`, within `reach` of its depth.
 
-    A corner counts only if most of those near it agree. Skin does not count, since a hand moves with what it holds.
+    A corner counts only if most of those near it agree.
     """
     band = cv2.resize(cv2.dilate(mask[2::4, 2::4], _BAND), viewport.size, interpolation=cv2.INTER_NEAREST)
     band = cv2.subtract(band, mask) * (viewport.grey > 0)
     pixels = find_corners(viewport.pyramid[0], band, np.zeros((0, 2)), _GAP, _LEAST_STRENGTH)
-    columns, rows = (pixels // 4).astype(np.int64).T
-    pixels = pixels[~is_skin(viewport.thumbnail[rows, columns])]
+
     if len(pixels) < 3:
         return pixels[:0]
     middle, far = (to_pixels(earlier_camera, cast(camera, pixels, depth)) for depth in (0.0, reach))

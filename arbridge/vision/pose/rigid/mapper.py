@@ -26,17 +26,21 @@ class Mapper:
     def __init__(self, known: Map, parameters: RigidParameters) -> None:
         self._known, self._p = known, parameters
         self._serial = int(known.serials.max()) + 1 if known.count else 0
+        self._bundle: Bundle | None = None
+        self._cost, self._steps = 0.0, 0
 
     def add_keyframe(self, viewport: Viewport, match: Match, mask: np.ndarray, probability: np.ndarray) -> int:
         """Returns its index. `mask` is the object's in `viewport`, and is not empty."""
         known, p = self._known, self._p
-        k, found = self._free_slot(), match.chosen[match.inliers]
+        self.settle()
+        kept = match.inliers & (known.kinds[match.chosen] != FREE)
+        k, found = self._free_slot(), match.chosen[kept]
         known.cameras[k], known.serials[k], known.blurs[k] = match.camera, self._serial, match.blur
-        known.observed[found, k], known.seen[found, k] = True, match.measured[match.inliers]
+        known.observed[found, k], known.seen[found, k] = True, match.measured[kept]
         known.set_keyframe(k, viewport.colour, mask)
         if self._serial:
             self._adjust(k)
-        silhouette, camera, found = filled(mask), known.cameras[k], found[known.observed[found, k]]
+        silhouette, camera = filled(mask), known.cameras[k]
         surface = Surface(silhouette, camera, p.thickness)
         if self._serial:
             self._refit(surface, camera, found)
@@ -68,29 +72,49 @@ class Mapper:
         known.observed[:, k] = False
         return k
 
-    def _adjust(self, newest: int) -> None:
-        known, p = self._known, self._p
-        testing = p.mirror and self._serial in _REVERSAL_TESTS
-        bundle, solution = Bundle(known, newest, known.count if testing else p.window, p), Solution.of(known)
-        for _ in range(p.steps + 2 * (known.count < 6)):
-            cost = bundle.step(solution)
-        errors = bundle.errors.copy()
-        if testing:
-            other = reflected(known)
-            for _ in range(4):
-                rival = bundle.step(other)
-            concave = p.convexity * (min(solution.relief[0], 0) - min(other.relief[0], 0))
-            if rival + concave < 0.93 * cost - 3:
-                solution.assign(other)
-                errors = bundle.errors
-        wrong = errors > 2 * p.inlier
-        rows, columns = wrong.nonzero()
+    def refine(self) -> bool:
+        """One more step of bundle adjustment, if the last keyframe's has not converged. Returns whether it took one."""
+        if self._bundle is None:
+            return False
+        if not self._steps:
+            self._bundle.gather()
+        before, self._cost = self._cost, self._bundle.step(Solution.of(self._known))
+        self._steps += 1
+        self._known.refresh()
+        if self._steps > 1 and self._cost > (1 - self._p.converged) * before or self._steps >= self._p.most_steps:
+            self.settle()
+        return True
+
+    def settle(self) -> None:
+        """End the present bundle adjustment, and drop the measurements and landmarks that it could not fit."""
+        known, bundle, self._bundle = self._known, self._bundle, None
+        if bundle is None:
+            return
+        rows, columns = (bundle.errors > self._p.outlier).nonzero()
         known.observed[bundle.landmarks[rows], columns] = False
         views = np.count_nonzero(known.observed, axis=1)
         failing = views <= np.bincount(bundle.landmarks[rows], minlength=len(views))
         known.remove(np.flatnonzero((known.kinds != FREE) & (failing | (views <= 2) & (known.reliability < 0.3))))
-        if known.observed[known.observed[:, newest], 0].any():
+        if known.observed[bundle.landmarks, 0].any():
             self._weigh_first_priors()
+
+    def _adjust(self, newest: int) -> None:
+        known, p = self._known, self._p
+        testing = p.mirror and self._serial in _REVERSAL_TESTS
+        bundle, solution = Bundle(known, newest, known.count if testing else p.window, p), Solution.of(known)
+        self._bundle, self._steps = bundle, 0
+        for _ in range(p.steps + 2 * (known.count < 6 or testing)):
+            self._cost = bundle.step(solution)
+        if testing:
+            other, errors = reflected(known), bundle.errors.copy()
+            for _ in range(4):
+                rival = bundle.step(other)
+            concave = p.convexity * (min(solution.relief[0], 0) - min(other.relief[0], 0))
+            if rival + concave < 0.93 * self._cost - 3:
+                solution.assign(other)
+                self._cost = rival
+            else:
+                bundle.errors = errors
 
     def _weigh_first_priors(self) -> None:
         """Trust the first view's relief as far as its landmarks bear it out: on a flat print, all the way."""

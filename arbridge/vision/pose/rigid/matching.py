@@ -8,8 +8,9 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from arbridge.vision.pose.rigid.map import Map
-from arbridge.vision.pose.rigid.optimizer import refine_pose
+from arbridge.vision.pose.rigid.camera import rotation_of
+from arbridge.vision.pose.rigid.map import TEXTURE, Map
+from arbridge.vision.pose.rigid.optimizer import CAUCHY, refine_pose
 from arbridge.vision.pose.rigid.parameters import RigidParameters
 from arbridge.vision.pose.rigid.region import match_contour
 from arbridge.vision.pose.rigid.selection import select
@@ -17,6 +18,8 @@ from arbridge.vision.pose.rigid.texture import match_patches
 from arbridge.vision.pose.rigid.viewport import Viewport
 
 NO_BLUR = np.zeros((2, 3))
+_LOOSE = np.array((100.0, 100, 100, 100, 100, 10))
+_FLAT, _EYE = 0.04, np.eye(3)
 _ABOVE = np.triu(np.ones((6, 6)), 1)
 
 
@@ -125,3 +128,28 @@ def match(
         residual,
         length,
     )
+
+
+def refit(known: Map, found: Match, start: np.ndarray, steps: int = 2) -> tuple[np.ndarray, float]:
+    """The camera near `start` that best fits the measurements of `found`, and its robust cost."""
+    live, errors = start[None].copy(), np.zeros((len(found.chosen), 2))
+    refine_pose(
+        live, known.points, known.covariances, found.chosen, found.measured, _LOOSE, np.zeros(6), 4.0, steps, errors
+    )
+    return live[0], CAUCHY * float(np.log1p(np.minimum(errors[:, 0], 10 * CAUCHY) / CAUCHY).sum())
+
+
+def flipped(known: Map, found: Match, margin: float) -> np.ndarray | None:
+    """If what is in view is flat, it has a second pose, leaning the other way. That camera, if it fits better."""
+    points = known.points[found.chosen[found.inliers & (known.kinds[found.chosen] == TEXTURE)]]
+    if len(points) < 8:
+        return None
+    middle, rotation = points.mean(axis=0), rotation_of(found.camera)
+    _, spreads, axes = cv2.eigen((points - middle).T.dot(points - middle))
+    there = rotation.dot(middle) + found.camera[9:12]
+    sight, normal = there / math.hypot(*there.tolist()), axes[2]
+    if spreads[2, 0] > _FLAT * spreads[1, 0] or not 0.6 < abs(sight.dot(rotation.dot(normal))) < 0.997:
+        return None
+    other = (_EYE - 2 * sight[:, None] * sight).dot(rotation).dot(_EYE - 2 * normal[:, None] * normal)
+    camera, cost = refit(known, found, np.concatenate((other.ravel(), there - other.dot(middle), found.camera[12:])), 3)
+    return camera if cost + margin < refit(known, found, found.camera, 0)[1] else None

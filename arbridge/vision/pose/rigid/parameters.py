@@ -38,4 +38,9 @@ class RigidParameters:
     contours: bool = True
     mirror: bool = True
     grow: bool = True
+    converged: float = 0.03
+    most_steps: int = 4
+    outlier: float = 30.0
+    flips: bool = True
+    flip_margin: float = 6.0
     loops: bool = True

@@ -18,7 +18,7 @@ from arbridge.vision.pose.rigid.fit import FLIP, RigidFit, in_protocol_axes
 from arbridge.vision.pose.rigid.follower import Follower
 from arbridge.vision.pose.rigid.map import FREE, Map
 from arbridge.vision.pose.rigid.mapper import Mapper
-from arbridge.vision.pose.rigid.matching import Match, match
+from arbridge.vision.pose.rigid.matching import Match, match, refit
 from arbridge.vision.pose.rigid.parameters import RigidParameters
 from arbridge.vision.pose.rigid.relocaliser import Hint, Relocaliser, Sighting
 from arbridge.vision.pose.rigid.viewport import THUMBNAIL, Viewport
@@ -167,6 +167,7 @@ class RigidTracker:
         if found is None:
             return None
         (viewport, old, probability), last_sound = found
+        self._mapper.settle()
         loops.close(self.map, last_sound, self._follower.pose, viewport.pose(old.camera))
         self.revision += 1
         return Sighting(viewport, match(self.map, viewport, probability, old.camera, _HELD, (0,), self._p), probability)
@@ -198,6 +199,8 @@ class RigidTracker:
             self._last_keyframe = viewport, k
             self._keyframe_age, self.revision = 0, self.revision + 1
         else:
+            if learn and self._mapper.refine():
+                camera, self.revision = refit(known, found, camera)[0], self.revision + 1
             small = masks.draw(outline, viewport, THUMBNAIL)
         if self._frames % _COLOUR_FRAMES == 0:
             self._colours.learn(viewport.thumbnail, small, 0.03 * learn, 0.3)
