@@ -39,6 +39,11 @@ def parse_lengths(what: str, text: str, count: int) -> tuple[float, ...]:
     return tuple(_in_metres(what, number, unit or lengths[-1][1]) for number, unit in lengths)
 
 
+def describe_lengths(*metres: float) -> str:
+    """For people: "6 × 4 × 2 cm"."""
+    return " × ".join(f"{round(length * 100, 2):g}" for length in metres) + " cm"
+
+
 def _in_metres(what: str, number: str, unit: str) -> float:
     if _THOUSANDS.fullmatch(number):
         raise InputError(f"{what} is ambiguous: write {number.replace(',', '.')} or {number.replace(',', '')}")

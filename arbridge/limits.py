@@ -7,6 +7,12 @@ MAX_FRAME_SIDE = 8192
 MIN_OBJECT_SIDE = 4
 MIN_SIZE, MAX_SIZE = 0.001, 100.0
 """Of an object, in metres."""
+MAX_MESH_BYTES = 100 << 20
+MAX_MESH_FACES = 1_000_000
+MAX_MESH_PARTS = 2000
+"""Of a mesh file."""
+MAX_SHAPE_FACES = 1500
+"""A mesh with more is simplified."""
 
 MAX_CLIENTS = 32
 """Of each kind, local and paired, so that neither can crowd out the other."""

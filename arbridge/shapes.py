@@ -1,0 +1,100 @@
+"""The shape of an object, for those who know it: a primitive, or a mesh from a file."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from arbridge.errors import InputError
+from arbridge.lengths import describe_lengths, parse_lengths
+
+ShapeKind = Literal["ball", "box", "cylinder", "stick", "mesh"]
+
+FORMS = "ball:D, box:WxHxD, cylinder:DxH, stick:LENGTH, or a .glb, .obj or .stl file"
+_LENGTHS: dict[ShapeKind, int] = {"ball": 1, "box": 3, "cylinder": 2, "stick": 1}
+_SEGMENTS = 32
+_STICK_WIDTH = 0.04
+"""In lengths. It only gives a stick's mesh a body: the tracker measures the real width."""
+
+
+@dataclass(frozen=True, eq=False)
+class Shape:
+    """A surface of known size. The axis of a cylinder or stick is y, and a box's sides lie along x, y and z.
+
+    Attributes
+    ----------
+    size
+        The longest side of its bounding box, in metres.
+    vertices
+        N × 3 float64 metres, about the centre of that box.
+    faces
+        M × 3 indices, anticlockwise from outside; at most `MAX_SHAPE_FACES`.
+    description
+        For people, such as "box, 6 × 4 × 2 cm".
+    """
+
+    kind: ShapeKind
+    size: float
+    vertices: np.ndarray
+    faces: np.ndarray
+    description: str
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Shape)
+            and self.kind == other.kind
+            and np.array_equal(self.vertices, other.vertices)
+            and np.array_equal(self.faces, other.faces)
+        )
+
+    def __hash__(self) -> int:
+        return hash((self.kind, self.size))
+
+
+def read_shape(text: str) -> Shape:
+    """One of the `FORMS`, with lengths as `parse_lengths` takes them."""
+    word, colon, rest = text.partition(":")
+    for kind, count in _LENGTHS.items():
+        if colon and word.strip().lower() == kind:
+            return primitive(kind, *parse_lengths(f"the size of a {kind}", rest, count))
+    raise InputError(f"a shape must be {FORMS}, not {text!r:.100}")
+
+
+def primitive(kind: ShapeKind, *lengths: float) -> Shape:
+    """A ball's diameter, a box's three sides, a cylinder's diameter and height, or a stick's length, in metres."""
+    if kind == "ball":
+        latitudes = np.linspace(-np.pi / 2, np.pi / 2, _SEGMENTS // 2 + 1)[1:-1]
+        vertices, faces = lathe(np.cos(latitudes) / 2, np.sin(latitudes) / 2, (-0.5, 0.5))
+        extents = lengths * 3
+    elif kind == "box":
+        vertices, faces = _cube()
+        extents = lengths
+    else:
+        vertices, faces = lathe(np.full(2, 0.5), np.array((-0.5, 0.5)), (-0.5, 0.5))
+        width, height = lengths if kind == "cylinder" else (_STICK_WIDTH * lengths[0], lengths[0])
+        extents = width, height, width
+    return Shape(kind, max(extents), vertices * extents, faces, f"{kind}, {describe_lengths(*lengths)}")
+
+
+def lathe(radii: np.ndarray, heights: np.ndarray, ends: tuple[float, float]) -> tuple[np.ndarray, np.ndarray]:
+    """Vertices and faces of a solid of revolution about y: a ring at each rising height, and a point at each end."""
+    angles, rings = np.arange(_SEGMENTS) * (2 * np.pi / _SEGMENTS), len(radii)
+    around = np.outer(radii, np.sin(angles)), np.repeat(heights[:, None], _SEGMENTS, 1), np.outer(radii, np.cos(angles))
+    vertices = np.vstack((np.stack(around, axis=2).reshape(-1, 3), [(0, end, 0) for end in ends]))
+    here = np.arange(rings * _SEGMENTS).reshape(rings, _SEGMENTS)
+    beside, bottom = np.roll(here, -1, axis=1), np.full(_SEGMENTS, here.size)
+    triangles = (
+        (here[:-1], beside[:-1], beside[1:]),
+        (here[:-1], beside[1:], here[1:]),
+        (bottom, beside[0], here[0]),
+        (bottom + 1, here[-1], beside[-1]),
+    )
+    return vertices, np.vstack([np.stack(corners, axis=-1).reshape(-1, 3) for corners in triangles])
+
+
+def _cube() -> tuple[np.ndarray, np.ndarray]:
+    vertices = np.array([(x, y, z) for x in (-0.5, 0.5) for y in (-0.5, 0.5) for z in (-0.5, 0.5)])
+    sides = np.array(((0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)))
+    return vertices, sides[:, (0, 1, 2, 0, 2, 3)].reshape(-1, 3)
