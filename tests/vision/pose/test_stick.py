@@ -8,7 +8,20 @@ import pytest
 from arbridge.errors import InputError
 from arbridge.lens import project, ray
 from arbridge.quaternions import multiply, rotated
-from arbridge.sources.scene import Ball, Pose, Renderer, Thing, carton, holding, lens_of, room, turned, wand
+from arbridge.sources.scene import (
+    Ball,
+    Capsule,
+    Capsules,
+    Pose,
+    Renderer,
+    Thing,
+    carton,
+    holding,
+    lens_of,
+    room,
+    turned,
+    wand,
+)
 from arbridge.state import IDENTITY
 from arbridge.vision.pose.stick import StickTracker
 from testkit.overlap import iou
@@ -224,3 +237,15 @@ def test_a_broken_state_is_refused_by_name(renderer, name, value):
     state = teach(renderer, WAND, posed())[0].state() | {name: value}
     with pytest.raises(InputError, match=name):
         StickTracker.restore({key: array for key, array in state.items() if array is not None})
+
+
+def test_a_guard_that_spins_out_of_sight_does_not_disturb_a_blade(renderer):
+    guard = Capsule((-0.035, -0.06, 0), (0.035, -0.06, 0), 0.007, (230, 230, 230))
+    dagger = Capsules([*wand(0.3, 0.02, [(40, 200, 90)]).parts, guard])
+    tracker, unit, _ = teach(renderer, dagger, posed(0.5))
+
+    def path(n):
+        return Pose(HOME, multiply(posed(0.5 - 0.03 * n, 0.02 * n).rotation, turned(yaw=0.06 * n)))
+
+    for fit, pose in follow(renderer, tracker, dagger, path, 30):
+        assert_near(tracker, unit, fit, pose)

@@ -137,11 +137,24 @@ def _landmarks(colours: np.ndarray, visible: np.ndarray, held: np.ndarray, hand_
     return np.array((found + [(0, -1, 0)] * MAX_LANDMARKS)[:MAX_LANDMARKS], float)
 
 
+def _with_true_ends(frame: np.ndarray, lens: Lens, model: StickModel, at: Placement) -> StickModel:
+    """A rounded end lies beyond where the sides stop: move each end outwards, if a clearer step is there."""
+    marks = model.landmarks
+    further = marks.copy()
+    further[:, 0] -= 0.04 * marks[:, 2] * (marks[:, 1] == END)
+    near, far = (
+        measure(frame, lens, replace(model, landmarks=each), model.colours, at, SHARP).landmark_weights
+        for each in (marks, further)
+    )
+    return replace(model, landmarks=np.where((far > near + 0.02)[:, None], further, marks))
+
+
 def _refined(frame: np.ndarray, lens: Lens, model: StickModel, at: Placement) -> tuple[StickModel, Placement]:
     """Measure it as tracking will, so that the errors of measuring cancel."""
     # A station beside the hand may show some of it, so it takes the colour of the nearest that is not.
     clear = np.flatnonzero(np.convolve(np.pad(model.visible, 1, "edge"), np.ones(3), "valid") == 3)
     sources = clear[np.abs(np.arange(STATION_COUNT)[:, None] - clear).argmin(axis=1)]
+    model = _with_true_ends(frame, lens, model, at)
     for _ in range(3):
         edges = measure(frame, lens, model, model.colours, at, SHARP)
         measured = edges.radii / at.seen(STATIONS)[1]

@@ -25,7 +25,7 @@ _MOMENTUM = 0.92
 """The share of its rate of tilt that it keeps, which carries it through where it lies flat."""
 _MIRRORED = 0.01
 """The chance, each frame, that it really leans the other way."""
-_WIDTH_BIAS, _WIDTH_BIAS_PIXELS, _BLUR_BIAS = 0.015, 0.2, 0.03
+_WIDTH_BIAS, _WIDTH_BIAS_PIXELS, _BLUR_BIAS = 0.015, 0.28, 0.03
 """Errors of radius that all stations share: as a share of it, in pixels, and for each pixel of blur."""
 _TAPER_BIAS = 1.2
 """The error of taper, over that of the width."""
@@ -171,7 +171,7 @@ def _update(
             mirrored = _MIRRORED * before[count - 1 - t, 0]
             prior, rate = prior + mirrored, rate - mirrored * before[count - 1 - t, 2]
         after[t, 2] = rate / prior
-        usual = (_TILTS[t] / _USUAL_TILT) ** 2 * (0.15 if known else 1.0)
+        usual = (_TILTS[t] / _USUAL_TILT) ** 2 * (0.3 if known else 1.0)
         after[t, 0], after[t, 1] = prior * math.exp(-0.5 * (0.6 * fits[t, 4] + usual)) + 1e-300, log_size
         total += after[t, 0]
         peak = t if after[t, 0] > after[peak, 0] else peak

@@ -26,8 +26,8 @@ _NEAR, _WIDE, _ALONG = (0.12, 0.12, 0.08), (0.25, 0.45, 0.15), (0.5, 0.08, 0.35)
 """Reaches for `find_near`: about a good prediction, about a poor one, and about a line with unknown ends."""
 _KEEP, _LIKELY, _FIND = 0.22, 0.3, 0.5
 """The least quality to go on tracking, to look closer at a proposal, and to find it again."""
-_MAX_ZOOM = 0.16
-"""The most that log size changes in a frame."""
+_MAX_ZOOM, _MAX_ZOOM_AWAY = 0.16, 0.85
+"""The most that log size changes in a frame, and while it is lost."""
 _COASTING = 4
 """Frames for which it is sought where its motion would have taken it."""
 _CONFIRMING = 2
@@ -193,7 +193,8 @@ class StickTracker:
             seen = self._sight(frame, lens, *near(seen.at, _NEAR), None, None)
         if seen is None or not self._is_whole(seen):
             return None
-        return seen if seen.quality > _FIND + 0.2 * abs(math.log(seen.at.size / self._size)) else None
+        zoom = abs(math.log(seen.at.size / self._size))
+        return seen if zoom < _MAX_ZOOM_AWAY and seen.quality > _FIND + 0.2 * zoom else None
 
     def _both_ways(self, at: Placement) -> tuple[Placement, Placement]:
         """As it is, and end for end with its visible part in the same place."""
