@@ -46,7 +46,7 @@ def reflected(known: Map) -> Solution:
     other.cameras[1:, :9] = rotations.reshape(-1, 9)
     other.points[:] = other.points.dot(mirror)
     other.normals[:] = other.normals.dot(mirror) * np.where(known.kinds == CONTOUR, 1, -1)[:, None]
-    later = known.hosts > 0
+    later = ~known.in_relief
     other.priors[later, :3] = other.priors[later, :3].dot(mirror)
     other.priors[~later, 3] *= -1
     other.relief[:] *= -1

@@ -89,6 +89,11 @@ class Map:
     def count(self) -> int:
         return len(self.keyframes)
 
+    @property
+    def in_relief(self) -> np.ndarray:
+        """Which landmarks have the first view's relief for their prior."""
+        return self.priors[:, 8] + self.priors[:, 10] > 0
+
     def angles(self, camera: np.ndarray) -> np.ndarray:
         """Between the side that `camera` sees and each keyframe's, in degrees."""
         return np.degrees(np.arccos(self.views.dot(view_direction(camera)) * (1 - 1e-9)))

@@ -13,7 +13,8 @@ from arbridge.vision.pose.rigid.map import CONTOUR, FREE, MAX_KEYFRAMES, OUTLINE
 from arbridge.vision.pose.rigid.matching import NO_BLUR, Match
 from arbridge.vision.pose.rigid.parameters import RigidParameters
 from arbridge.vision.pose.rigid.region import match_contour
-from arbridge.vision.pose.rigid.surface import Surface, unit
+from arbridge.vision.pose.rigid.registration import Registration
+from arbridge.vision.pose.rigid.surface import ShapeSurface, Surface, unit
 from arbridge.vision.pose.rigid.viewport import Viewport
 
 _REVERSAL_TESTS = 2, 3, 5, 7, 10, 14
@@ -23,8 +24,8 @@ _REVERSAL_TESTS = 2, 3, 5, 7, 10, 14
 class Mapper:
     """Changes `known`, which may be empty."""
 
-    def __init__(self, known: Map, parameters: RigidParameters) -> None:
-        self._known, self._p = known, parameters
+    def __init__(self, known: Map, registration: Registration | None, parameters: RigidParameters) -> None:
+        self._known, self._registration, self._p = known, registration, parameters
         self._serial = int(known.serials.max()) + 1 if known.count else 0
         self._bundle: Bundle | None = None
         self._cost, self._steps = 0.0, 0
@@ -41,13 +42,11 @@ class Mapper:
         if self._serial:
             self._adjust(k)
         silhouette, camera = filled(mask), known.cameras[k]
-        surface = Surface(silhouette, camera, p.thickness)
-        if self._serial:
-            self._refit(surface, camera, found)
-        else:
-            known.radius = surface.radius
         pixels, outward = trace_outline(silhouette, 2 * OUTLINE_POINTS)
-        known.silhouettes[k, :, :2], known.silhouettes[k, :, 2] = pixels[::2], surface.depths(pixels[::2])
+        known.silhouettes[k, :, :2] = pixels[::2]
+        surface = self._surface(silhouette, camera, found)
+        self._refit(surface, camera, found)
+        known.silhouettes[k, :, 2] = surface.rim_depths(pixels[::2], outward[::2])
         taken, textured = known.seen[found, k, :2].astype(np.float64), known.kinds[found] == TEXTURE
         corners = find_corners(viewport.pyramid[0], mask * (viewport.grey > 0), taken[textured], p.gap, p.corner)
         measured = np.column_stack((corners, np.full((len(corners), 3), (30.0, 0.0, 30.0))))
@@ -58,7 +57,11 @@ class Mapper:
             shown = mask[inside[:, 1], inside[:, 0]] > 0
             self._add_contour(k, viewport, surface, pixels[shown], outward[shown], probability, taken[fresh])
         self._serial += 1
-        self._centre()
+        known.refresh()
+        if not self._registration:
+            self._centre()
+        elif not k:
+            self._registration.update(known)
         return k
 
     def _free_slot(self) -> int:
@@ -81,7 +84,7 @@ class Mapper:
         before, self._cost = self._cost, self._bundle.step(Solution.of(self._known))
         self._steps += 1
         self._known.refresh()
-        if self._steps > 1 and self._cost > (1 - self._p.converged) * before or self._steps >= self._p.most_steps:
+        if (self._steps > 1 and self._cost > (1 - self._p.converged) * before) or self._steps >= self._p.most_steps:
             self.settle()
         return True
 
@@ -113,13 +116,15 @@ class Mapper:
             if rival + concave < 0.93 * self._cost - 3:
                 solution.assign(other)
                 self._cost = rival
+                if self._registration:
+                    self._registration.restart()
             else:
                 bundle.errors = errors
 
     def _weigh_first_priors(self) -> None:
         """Trust the first view's relief as far as its landmarks bear it out: on a flat print, all the way."""
         known = self._known
-        first = np.flatnonzero((known.kinds != FREE) & (known.hosts == 0))
+        first = np.flatnonzero((known.kinds != FREE) & known.in_relief)
         priors, points, textured = known.priors[first], known.points[first], known.kinds[first] == TEXTURE
         priors[:, 6:], axis = self._relief_terms(points), known.cameras[0, 6:9]
         misses = points.dot(axis) - priors[:, 3] - priors[:, 5:].dot(known.relief)
@@ -136,7 +141,6 @@ class Mapper:
     def _centre(self) -> None:
         """Scale the map about the first camera, so that the origin lies half way through the object."""
         known = self._known
-        known.refresh()
         axis = -known.views[0]
         across = (axis - known.views * known.views.dot(axis)[:, None])[:, :, None]
         now, then = known.outlines @ across, known.outlines[0] @ across
@@ -146,25 +150,45 @@ class Mapper:
         known.rescale(min(max(known.cameras[0, 11] / (known.cameras[0, 11] + behind), 0.95), 1.05))
         known.refresh()
 
-    def _refit(self, surface: Surface, camera: np.ndarray, found: np.ndarray) -> None:
-        """Bend `surface` to the landmarks in view, and take their normals and priors from it."""
-        known, axis, points = self._known, camera[6:9], self._known.points[found]
-        pixels = to_pixels(camera, points)
-        surface.fit(pixels, points.dot(axis), known.covariances[found].dot(axis).dot(axis))
-        textured = known.kinds[found] == TEXTURE
+    def _surface(self, silhouette: np.ndarray, camera: np.ndarray, found: np.ndarray) -> Surface | ShapeSurface:
+        """The known shape if it fits; or else a smooth surface through the landmarks in view."""
+        known, axis = self._known, camera[6:9]
+        if self._registration and self._serial:
+            known.refresh()
+            self._registration.update(known)
+            if self._registration.misfit < self._p.most_misfit and self._serial >= self._p.shape_from:
+                return ShapeSurface(*self._registration.surface(), camera)
+        surface, points = Surface(silhouette, camera, self._p.thickness), known.points[found]
+        if self._serial:
+            surface.fit(to_pixels(camera, points), points.dot(axis), known.covariances[found].dot(axis).dot(axis))
+        else:
+            known.radius = surface.radius
+        return surface
+
+    def _refit(self, surface: Surface | ShapeSurface, camera: np.ndarray, found: np.ndarray) -> None:
+        """Take the normals and the priors of the landmarks in view from `surface`."""
+        known, rotation, is_shape = self._known, rotation_of(camera), isinstance(surface, ShapeSurface)
+        pixels, textured = to_pixels(camera, known.points[found]), known.kinds[found] == TEXTURE
         normals, texture = surface.normals(pixels[textured]), found[textured]
-        known.normals[texture] = unit(
-            known.normals[texture] + 0.7 * normals[:, 2:] ** 2 * normals.dot(rotation_of(camera))
-        )
-        later = known.hosts[found] > 0
-        on_surface = cast(camera, pixels[later], surface.depths(pixels[later]))
-        known.priors[found[later], 3] = (known.priors[found[later], :3] * on_surface).sum(axis=1)
+        known.normals[texture] = unit(known.normals[texture] + 0.7 * normals[:, 2:] ** 2 * normals.dot(rotation))
+        depths, turned = np.empty(len(found)), known.normals[found].dot(rotation.T)
+        depths[textured] = surface.depths(pixels[textured])
+        depths[~textured] = surface.rim_depths(pixels[~textured], turned[~textured, :2])
+        on_surface = cast(camera, pixels, depths)
+        if is_shape:
+            square = np.where(textured, turned[:, 2] < -0.5, abs(turned[:, 2]) < 0.15)
+            found, on_surface = found[square], on_surface[square]
+            spreads = np.where(textured[square], self._p.shape_spread, self._p.rim_spread)
+            known.priors[found] = 0
+            known.priors[found, :3], known.priors[found, 4] = rotation[2], (spreads * known.radius) ** -2
+        fixed = ~known.in_relief[found]
+        known.priors[found[fixed], 3] = (known.priors[found[fixed], :3] * on_surface[fixed]).sum(axis=1)
 
     def _add_contour(
         self,
         k: int,
         viewport: Viewport,
-        surface: Surface,
+        surface: Surface | ShapeSurface,
         pixels: np.ndarray,
         outward: np.ndarray,
         probability: np.ndarray,
@@ -183,7 +207,9 @@ class Mapper:
         keep = spread_out(measured[:, :2].copy(), taken, self._p.gap)
         self._add(k, CONTOUR, surface, measured[keep] + (0, 0, 2, 0, 2), normals[keep])
 
-    def _add(self, k: int, kind: int, surface: Surface, measured: np.ndarray, normals: np.ndarray) -> None:
+    def _add(
+        self, k: int, kind: int, surface: Surface | ShapeSurface, measured: np.ndarray, normals: np.ndarray
+    ) -> None:
         known, p, camera = self._known, self._p, self._known.cameras[k]
         free = np.flatnonzero(known.kinds == FREE)
         if len(free) < len(measured):
@@ -192,15 +218,18 @@ class Mapper:
             free = np.where(known.kinds == FREE, -1, worth).argsort()
         new, pixels = free[: len(measured)], measured[:, :2]
         known.remove(new)
-        axis, points = camera[6:9], cast(camera, pixels, surface.depths(pixels))
+        depths = surface.depths(pixels) if kind == TEXTURE else surface.rim_depths(pixels, normals[:, :2])
+        axis, points = camera[6:9], cast(camera, pixels, depths)
         spread = p.contour_spread if kind == CONTOUR else p.later_spread if self._serial else p.first_spread
+        if isinstance(surface, ShapeSurface):
+            spread = p.shape_spread if kind == TEXTURE else p.rim_spread
         known.kinds[new], known.points[new], known.normals[new] = kind, points, normals.dot(rotation_of(camera))
         known.observed[new, k], known.seen[new, k] = True, measured
         known.hosts[new], known.reliability[new] = self._serial, 0.7
         known.covariances[new] = axis[:, None] * axis * (spread * known.radius) ** 2
         priors = np.zeros((len(new), 11))
         priors[:, :3], priors[:, 4] = axis, (spread * known.radius) ** -2
-        if self._serial:
+        if self._serial or isinstance(surface, ShapeSurface):
             priors[:, 3] = points.dot(axis)
         else:
             priors[:, 5], priors[:, 6:] = surface.inflation(pixels), self._relief_terms(points)

@@ -43,4 +43,8 @@ class RigidParameters:
     outlier: float = 30.0
     flips: bool = True
     flip_margin: float = 6.0
+    most_misfit: float = 1.5
+    shape_from: int = 1
+    shape_spread: float = 0.2
+    rim_spread: float = 0.35
     loops: bool = True

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from arbridge.vision.jit import kernel
+from arbridge.vision.pose.rigid.camera import rotation_of, to_pixels
 from arbridge.vision.pose.rigid.optimizer import solve_in_place
 
 _BUMPS_ACROSS = 4.5
@@ -18,6 +19,7 @@ _BUMP_SPREAD, _ROUGHNESS = 0.35, 0.08
 """In radii: the usual height of a bump, and of what the bumps cannot follow."""
 _STEPS = np.array((((3.0, 0),), ((-3, 0),), ((0, 3),), ((0, -3),)))
 _STEEPEST = 2.0
+_BEYOND = 8.0
 
 
 class Surface:
@@ -64,6 +66,10 @@ class Surface:
     def depths(self, pixels: np.ndarray) -> np.ndarray:
         return np.einsum("nj,j->n", self._terms(pixels), self._weights)
 
+    def rim_depths(self, pixels: np.ndarray, outward: np.ndarray) -> np.ndarray:
+        """At `pixels` of the outline, whose normals in the picture are `outward`."""
+        return self.depths(pixels)
+
     def normals(self, pixels: np.ndarray) -> np.ndarray:
         """In the viewport's axes, facing the camera."""
         right, left, below, above = self.depths((pixels + _STEPS).reshape(-1, 2)).reshape(4, -1) * (self._zoom / 6)
@@ -96,3 +102,35 @@ def _terms(
             near = max(1 - (du * du + dv * dv) / (6 * spacing * spacing), 0.0)
             terms[n, _PLAIN + c] = near * near * near * near  # nearly a Gaussian, and cheaper
     return terms
+
+
+class ShapeSurface:
+    """A known shape in the place of `Surface`: each pixel takes after the points of the shape that are seen nearest."""
+
+    def __init__(self, points: np.ndarray, normals: np.ndarray, camera: np.ndarray) -> None:
+        seen, normals = points.dot(rotation_of(camera).T), normals.dot(rotation_of(camera).T)
+        self._all = np.column_stack((to_pixels(camera, points), seen[:, 2], normals))
+        self._front = self._all[((seen + camera[9:12]) * normals).sum(axis=1) < 0]
+
+    def depths(self, pixels: np.ndarray) -> np.ndarray:
+        return _nearest(self._front, pixels)[:, 0]
+
+    def rim_depths(self, pixels: np.ndarray, outward: np.ndarray) -> np.ndarray:
+        return _nearest(self._all, pixels + _BEYOND * outward)[:, 0]
+
+    def normals(self, pixels: np.ndarray) -> np.ndarray:
+        return unit(_nearest(self._front, pixels)[:, 1:] - (0, 0, 0.1))
+
+
+def _nearest(samples: np.ndarray, pixels: np.ndarray) -> np.ndarray:
+    """The mean of the columns after u and v, over the few `samples` nearest to each pixel."""
+    if not (len(samples) and len(pixels)):
+        return np.zeros((len(pixels), samples.shape[1] - 2))
+    _, nearest = cv2.batchDistance(
+        pixels.astype(np.float32),
+        samples[:, :2].astype(np.float32),
+        cv2.CV_32F,
+        normType=cv2.NORM_L2SQR,
+        K=min(3, len(samples)),
+    )
+    return samples[np.asarray(nearest, np.int64), 2:].mean(axis=1)

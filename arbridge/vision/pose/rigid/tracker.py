@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 
 from arbridge.lens import lens_from_fov, ray
+from arbridge.shapes import Shape
 from arbridge.state import Box, Lens
 from arbridge.vision.pose.rigid import growth, loops, masks, storage
 from arbridge.vision.pose.rigid.camera import Transform, rotation_of, to_pixels
@@ -20,6 +21,7 @@ from arbridge.vision.pose.rigid.map import FREE, Map
 from arbridge.vision.pose.rigid.mapper import Mapper
 from arbridge.vision.pose.rigid.matching import Match, match, refit
 from arbridge.vision.pose.rigid.parameters import RigidParameters
+from arbridge.vision.pose.rigid.registration import Registration
 from arbridge.vision.pose.rigid.relocaliser import Hint, Relocaliser, Sighting
 from arbridge.vision.pose.rigid.viewport import THUMBNAIL, Viewport
 from arbridge.vision.view import View
@@ -34,7 +36,8 @@ class RigidTracker:
     """Make it with `teach`, `from_view` or `restore`. Call `track` with every frame, and `relocalise` if that fails.
 
     Lengths are in sizes: the longer side of the taught box. The object's frame has the camera's axes as they were when
-    it was taught, and its origin behind the middle of the taught box, half way through the object.
+    it was taught, and its origin behind the middle of the taught box, half way through the object. If its `shape` is
+    known, the size is that shape's and the origin its centre.
 
     Attributes
     ----------
@@ -46,11 +49,18 @@ class RigidTracker:
         The fit in the taught frame; None if there was none, or it shows too little to follow.
     """
 
-    def __init__(self, known: Map, colours: Colours, pose: Transform, parameters: RigidParameters) -> None:
-        self.map, self._colours, self._p = known, colours, parameters
+    def __init__(
+        self,
+        known: Map,
+        colours: Colours,
+        pose: Transform,
+        registration: Registration | None,
+        parameters: RigidParameters,
+    ) -> None:
+        self.map, self._colours, self._registration, self._p = known, colours, registration, parameters
         self.revision = 0
         self.taught: RigidFit | None = None
-        self._mapper = Mapper(known, parameters)
+        self._mapper = Mapper(known, registration, parameters)
         self._follower = Follower(known, colours, pose, parameters)
         self._relocaliser = Relocaliser(known, colours, parameters)
         self._frames = self._keyframe_age = self._nearest = 0
@@ -60,7 +70,14 @@ class RigidTracker:
 
     @classmethod
     def teach(
-        cls, frame: np.ndarray, box: Box, mask: np.ndarray, lens: Lens, parameters: RigidParameters = _DEFAULTS
+        cls,
+        frame: np.ndarray,
+        box: Box,
+        mask: np.ndarray,
+        lens: Lens,
+        parameters: RigidParameters = _DEFAULTS,
+        *,
+        shape: Shape | None = None,
     ) -> RigidTracker | None:
         """From a BGR frame, and the frame-sized uint8 `mask` of the object in `box`. None if that is too small."""
         (x, y, w, h), known, area = box, Map(), cv2.countNonZero(mask)
@@ -79,16 +96,17 @@ class RigidTracker:
         if cv2.countNonZero(mask) < masks.LEAST_AREA:
             return None
         colours, first = Colours.taught(viewport.half, mask[::2, ::2]), Match(viewport.camera)
-        Mapper(known, parameters).add_keyframe(viewport, first, mask, colours.probability(viewport.half))
-        tracker = cls(known, colours, pose, parameters)
+        registration = _registration(shape)
+        Mapper(known, registration, parameters).add_keyframe(viewport, first, mask, colours.probability(viewport.half))
+        tracker = cls(known, colours, pose, registration, parameters)
         tracker._follower.remember(viewport, first.camera, known.outlines[0], mask[2::4, 2::4].copy())
         tracker._lost, tracker._last_keyframe = False, (viewport, 0)
         fit = tracker.track(frame, lens, learn=False)
-        tracker.taught = fit and replace(fit, pose=in_protocol_axes(pose))
+        tracker.taught = fit and replace(fit, pose=tracker._reported(pose))
         return tracker
 
     @classmethod
-    def from_view(cls, view: View) -> RigidTracker | None:
+    def from_view(cls, view: View, *, shape: Shape | None = None) -> RigidTracker | None:
         """From a stored picture, as if that had been in the middle of a typical webcam's frame. It starts lost."""
         margin = max(view.mask.shape) // 2
         picture, mask = (
@@ -99,17 +117,19 @@ class RigidTracker:
         focal = lens_from_fov(1000, 1000).fx / 1000 * max(w, h) / min(max(view.share, 0.01), 1.0)
         lens = Lens(mask.shape[1], len(mask), focal, focal, margin + x + w / 2, margin + y + h / 2)
         taught = cls.teach(picture, (x + margin, y + margin, w, h), mask, lens)
-        return taught and cls._recalled(taught.map)
+        return taught and cls._recalled(taught.map, shape)
 
     @classmethod
-    def restore(cls, state: Mapping[str, np.ndarray]) -> RigidTracker:
+    def restore(cls, state: Mapping[str, np.ndarray], *, shape: Shape | None = None) -> RigidTracker:
         """The reverse of `state`. The object is lost until a frame shows it, and then has the same frame as before."""
-        return cls._recalled(storage.from_arrays(state))
+        return cls._recalled(storage.from_arrays(state), shape)
 
     @classmethod
-    def _recalled(cls, known: Map) -> RigidTracker:
+    def _recalled(cls, known: Map, shape: Shape | None) -> RigidTracker:
         pose = Transform(rotation_of(known.cameras[0]).copy(), known.cameras[0, 9:12].copy())
-        return cls(known, Colours.recalled(known.keyframes), pose, _DEFAULTS)
+        if registration := _registration(shape):
+            registration.update(known)
+        return cls(known, Colours.recalled(known.keyframes), pose, registration, _DEFAULTS)
 
     def state(self) -> dict[str, np.ndarray]:
         """What to store. It holds no pixel of the room."""
@@ -117,7 +137,9 @@ class RigidTracker:
 
     def points(self) -> np.ndarray:
         """N × 3 points on the object's surface, in its own frame with the protocol's axes. A few may be strays."""
-        known = self.map
+        known, registration = self.map, self._registration
+        if registration:
+            return (registration.surface()[0] - registration.centre) / registration.scale * FLIP
         sure = (known.kinds != FREE) & (known.covariances.trace(axis1=1, axis2=2) < (0.2 * known.radius) ** 2)
         return np.vstack((known.points[sure], known.outlines.reshape(-1, 3))) * FLIP
 
@@ -134,7 +156,7 @@ class RigidTracker:
         if sighting is None:
             self._lost = self._follower.missing > _COASTING_FRAMES
             return None
-        before, revision, closed = self._follower.pose, self.revision, None
+        before, revision, closed = self._reported(self._follower.pose), self.revision, None
         if learn and self._p.loops and self._frames % _LOOP_FRAMES == 0 and self._keyframe_age < 6 * _LOOP_FRAMES:
             closed = self._close_loop(frame, lens, sighting)
         camera = self._adopt(closed or sighting, learn=learn, keyframe=closed is not None)
@@ -212,13 +234,21 @@ class RigidTracker:
         poor = found.residual > p.keyframe_error or found.texture.found < 0.5 * found.texture.sought
         return angle > p.keyframe_angle or (poor and angle > 2 and self._keyframe_age >= 3)
 
+    def _reported(self, pose: Transform) -> Transform:
+        """In the protocol's axes and, if the shape is known, of its centre and in its sizes."""
+        if registration := self._registration:
+            pose = Transform(
+                pose.rotation, (pose.translation + pose.rotation.dot(registration.centre)) / registration.scale
+            )
+        return in_protocol_axes(pose)
+
     def _fit(self, sighting: Sighting, camera: np.ndarray, before: Transform | None) -> RigidFit:
         (viewport, found, _), known = sighting, self.map
         about_x, about_y, about_z, across, down, away = found.variances
         drift = math.degrees(math.sqrt(known.drifts[self._nearest] + about_x + about_y))
         return RigidFit(
-            pose=in_protocol_axes(self._follower.pose),
-            before_learning=before and in_protocol_axes(before),
+            pose=self._reported(self._follower.pose),
+            before_learning=before,
             tilt_observed=drift < self._p.most_drift,
             firm=found.is_firm,
             textured=found.texture.found >= 12,
@@ -229,3 +259,7 @@ class RigidTracker:
             tilt_deviation=math.sqrt((about_x + about_y) / 2),
             outline=viewport.to_frame(to_pixels(camera, known.outlines[self._nearest])),
         )
+
+
+def _registration(shape: Shape | None) -> Registration | None:
+    return Registration(shape.vertices / shape.size, shape.faces) if shape else None
