@@ -2,18 +2,28 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 import numpy as np
 
 from arbridge.errors import InputError
-from arbridge.lengths import describe_lengths, parse_lengths
+from arbridge.lengths import LARGEST_WITHOUT_UNIT, METRES, describe_lengths, parse_length, parse_lengths
+from arbridge.limits import MAX_SHAPE_FACES
+from arbridge.mesh_files import read_triangles
+from arbridge.meshes import face_normals, simplified, wound_outwards
 
 ShapeKind = Literal["ball", "box", "cylinder", "stick", "mesh"]
 
 FORMS = "ball:D, box:WxHxD, cylinder:DxH, stick:LENGTH, or a .glb, .obj or .stl file"
 _LENGTHS: dict[ShapeKind, int] = {"ball": 1, "box": 3, "cylinder": 2, "stick": 1}
+_MESH = re.compile(r"(?P<path>.+\.(?:glb|obj|stl))(?:\s*:(?P<scale>[^:/\\]+))?", re.IGNORECASE)
+_SMALLEST_WITHOUT_UNIT = 0.005
+_LEAST_MILLIMETRES = {".stl": 40, ".obj": 200, ".glb": 200}
+"""A mesh that is longer than this is in millimetres. They are the custom in STL; in the others, centimetres are too."""
+_FLAT = 1e-4
 _SEGMENTS = 32
 _STICK_WIDTH = 0.04
 """In lengths. It only gives a stick's mesh a body: the tracker measures the real width."""
@@ -54,7 +64,12 @@ class Shape:
 
 
 def read_shape(text: str) -> Shape:
-    """One of the `FORMS`, with lengths as `parse_lengths` takes them."""
+    """One of the `FORMS`, with lengths as `parse_lengths` takes them.
+
+    A file's name may be followed by its unit, or by the length of its longest side: `mug.stl:mm`, `mug.obj:9cm`.
+    """
+    if mesh := _MESH.fullmatch(text.strip().strip('"')):
+        return _of_file(Path(mesh["path"]), mesh["scale"])
     word, colon, rest = text.partition(":")
     for kind, count in _LENGTHS.items():
         if colon and word.strip().lower() == kind:
@@ -92,6 +107,38 @@ def lathe(radii: np.ndarray, heights: np.ndarray, ends: tuple[float, float]) -> 
         (bottom + 1, here[-1], beside[-1]),
     )
     return vertices, np.vstack([np.stack(corners, axis=-1).reshape(-1, 3) for corners in triangles])
+
+
+def _of_file(path: Path, scale: str | None) -> Shape:
+    vertices, faces = read_triangles(path)
+    if not 0 < (longest := float(np.ptp(vertices, axis=0).max())) < np.inf:
+        raise InputError(f"cannot use {path}: it has no size")
+    size = _size_of_file(path, longest, scale)
+    vertices, faces = simplified((vertices - vertices.min(axis=0)) / longest, faces, MAX_SHAPE_FACES)
+    if not face_normals(vertices, faces).any() or np.linalg.eigvalsh(np.cov(vertices.T))[0] < _FLAT**2:
+        raise InputError(f"cannot use {path}: it is flat; for a card, give a thin box, such as box:86x54x1mm")
+    sides = np.ptp(vertices, axis=0)
+    vertices = (vertices - vertices.min(axis=0) - sides / 2) * (size / sides.max())
+    description = f"mesh, {describe_lengths(*np.ptp(vertices, axis=0).round(3))}"
+    return Shape("mesh", size, vertices, wound_outwards(vertices, faces), description)
+
+
+def _size_of_file(path: Path, longest: float, scale: str | None) -> float:
+    """The metres that its `longest` side has."""
+    what = f"the length of {path.name}"
+    if scale and (unit := scale.strip().lower()) not in METRES:
+        return parse_length(what, scale)
+    if scale:
+        return parse_length(what, f"{longest:.6e}{unit}")
+    # Exactly 1 or 2 is what a modelling program starts with, or a tool has scaled it to.
+    if _SMALLEST_WITHOUT_UNIT <= longest < LARGEST_WITHOUT_UNIT - 1e-6 and abs(longest - 1) > 1e-6:
+        return float(f"{longest:.6e}")
+    if _LEAST_MILLIMETRES[path.suffix.lower()] < longest <= 1000 * LARGEST_WITHOUT_UNIT:
+        return parse_length(what, f"{longest:.6e}mm")
+    raise InputError(
+        f"{path} is {longest:.4g} long, in a unit that cannot be told: "
+        f"add the unit, as in {path.name}:mm, or its real length, as in {path.name}:12cm"
+    )
 
 
 def _cube() -> tuple[np.ndarray, np.ndarray]:
