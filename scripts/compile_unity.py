@@ -3,7 +3,8 @@
     python scripts/compile_unity.py "C:/Program Files/Unity/Hub/Editor/6000.0.61f1" --project MyGame
     python scripts/compile_unity.py MyGame_Data/Managed --csc unity-csc
 
-Each assembly is built as its .asmdef says, under each input setting, and a warning counts as an error.
+Each assembly is built as its .asmdef says, under each input setting, and a warning counts as an error. Of the
+engine, only the modules that package.json declares are in reach, and those that no project can remove.
 """
 
 from __future__ import annotations
@@ -23,10 +24,11 @@ OLD, NEW = "ENABLE_LEGACY_INPUT_MANAGER", "ENABLE_INPUT_SYSTEM"
 SETTINGS = {
     "old input, no Input System package": (False, {OLD}),
     "old input": (True, {OLD}),
-    "new input": (True, {NEW}),
+    "new input": (True, {NEW, "ENABLE_VR"}),
     "both inputs": (True, {OLD, NEW}),
 }
-"""Whether the Input System package is installed, and what Active Input Handling defines."""
+"""Whether the Input System package is installed, and what Active Input Handling and the platform define."""
+_ALWAYS_THERE = ("core", "sharedinternals", "textrendering", "inputlegacy", "input")
 
 
 class CompileError(Exception):
@@ -56,9 +58,20 @@ class Compiler:
 
 
 class Package:
-    """Builds the assemblies into `folder`. One that a setting does not change is built once."""
+    """Builds the assemblies into `folder`. One that a setting does not change is built once.
 
-    def __init__(self, compiler: Compiler, engine: Sequence[Path], input_system: Path | None, folder: Path) -> None:
+    Without the `editor`'s assemblies, those of the package that are only for the editor are left out.
+    """
+
+    def __init__(
+        self,
+        compiler: Compiler,
+        engine: Sequence[Path],
+        input_system: Path | None,
+        folder: Path,
+        editor: Sequence[Path],
+    ) -> None:
+        self._editor = editor
         self._compiler, self._engine, self._input_system, self._folder = compiler, engine, input_system, folder
         self._definitions = {path.stem: path for path in sorted(PACKAGE.rglob("*.asmdef"))}
         self._built: dict[tuple[str, frozenset[str]], Path] = {}
@@ -74,7 +87,7 @@ class Package:
         folder = self._definitions[name].parent
         definition = json.loads(self._definitions[name].read_text("utf-8"))
         own = defines | {each["define"] for each in definition.get("versionDefines", []) if has_input_system}
-        if not own >= set(definition.get("defineConstraints", [])):
+        if definition.get("includePlatforms") == ["Editor"] and not self._editor:
             return None
         inner = [path.parent for path in self._definitions.values() if folder in path.parent.parents]
         sources = [path for path in sorted(folder.rglob("*.cs")) if not any(map(path.is_relative_to, inner))]
@@ -85,7 +98,7 @@ class Package:
             references = [
                 path for each in definition["references"] if (path := self._build(each, has_input_system, defines))
             ]
-            references += [] if definition.get("noEngineReferences") else self._engine
+            references += [] if definition.get("noEngineReferences") else [*self._engine, *self._editor]
             out = Path(tempfile.mkdtemp(dir=self._folder)) / f"{name}.dll"
             self._built[key] = self._compiler.build(out, sources, references, own)
         return self._built[key]
@@ -98,6 +111,14 @@ def find(folder: Path, *patterns: str) -> Path:
         ):
             return found[0]
     raise SystemExit(f"there is no {patterns[0]} in {folder}")
+
+
+def declared_modules(managed: Path) -> list[Path]:
+    """A project may have removed any other."""
+    declared = json.loads((PACKAGE / "package.json").read_bytes())["dependencies"]
+    names = {*_ALWAYS_THERE, *(name.removeprefix("com.unity.modules.") for name in declared)}
+    modules = sorted(managed.glob("UnityEngine.*Module.dll"))
+    return [path for path in modules if path.stem.removeprefix("UnityEngine.").removesuffix("Module").lower() in names]
 
 
 def compiler_of(install: Path) -> Compiler:
@@ -120,13 +141,12 @@ def main() -> None:
 
     managed = find(options.unity, "Managed/UnityEngine/UnityEngine.CoreModule.dll", "UnityEngine.CoreModule.dll").parent
     editor = sorted(managed.glob("UnityEditor.*Module.dll"))
-    engine = [*sorted(managed.glob("UnityEngine.*Module.dll")), *editor]
     input_system = find(options.project, f"Library/ScriptAssemblies/{INPUT_SYSTEM}.dll") if options.project else None
     input_system = input_system or next(managed.glob(f"{INPUT_SYSTEM}.dll"), None)
     compiler = Compiler([options.csc]) if options.csc else compiler_of(options.unity)
 
     with tempfile.TemporaryDirectory() as folder:
-        package = Package(compiler, engine, input_system, Path(folder))
+        package = Package(compiler, declared_modules(managed), input_system, Path(folder), editor)
         for setting, (needs_input_system, _) in SETTINGS.items():
             if needs_input_system and not input_system:
                 print(f"{setting}: skipped; give --project to find the Input System")

@@ -1,5 +1,6 @@
 """Objects with geometry for the scripted server, as a lens would see them."""
 
+import struct
 from dataclasses import replace
 from itertools import product
 
@@ -30,6 +31,13 @@ def make_stick(length=0.4, thickness=0.01):
     """It points up."""
     ends = {"tip": (0, length / 2, 0), "grip": (0, -length / 2, 0), "pointing": (0, 1, 0)}
     return make_box((thickness, length, thickness), kind=Kind.STICK, **ends)
+
+
+def malformed_geometries(block):
+    """The block of a hull with four corners: cut short, and with a wrong index, count or number."""
+    wrong = [block[:end] for end in range(len(block))] + [block[:-1] + b"\x04"]
+    wrong += [block[:at] + struct.pack("<I", count) + block[at + 4 :] for at in (12, 16) for count in (3, 2**32 - 1)]
+    return wrong + [block[:at] + struct.pack("<f", np.nan) + block[at + 4 :] for at in (20, 44, 84, 96)]
 
 
 def about(axis, angle):

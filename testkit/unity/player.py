@@ -28,9 +28,11 @@ def has_mono():
 
 def build_package(folder):
     """The package's builder, with the stand-in compiled into `folder`."""
-    compiler, input_source = Compiler(["unity-csc"]), HERE / "standin" / "InputSystem.cs"
-    engine = compiler.build(folder / "UnityEngine.dll", set(input_source.parent.glob("*.cs")) - {input_source}, [])
-    return Package(compiler, [engine], compiler.build(folder / f"{INPUT_SYSTEM}.dll", [input_source], [engine]), folder)
+    compiler, sources = Compiler(["unity-csc"]), HERE / "standin"
+    apart = {INPUT_SYSTEM: sources / "InputSystem.cs", "UnityEditor": sources / "Editor.cs"}
+    engine = compiler.build(folder / "UnityEngine.dll", set(sources.glob("*.cs")) - set(apart.values()), [])
+    inputs, editor = (compiler.build(folder / f"{name}.dll", [source], [engine]) for name, source in apart.items())
+    return Package(compiler, [engine], inputs, folder, [editor])
 
 
 def build(folder, package=None):

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from testkit.scripted import to_jpeg
+from testkit.solids import malformed_geometries
 from tests.godot.impostor import HANDSHAKE, frame
 
 pytestmark = pytest.mark.engine
@@ -58,10 +59,7 @@ def test_a_server_of_protocol_1_0_is_understood(alone):
 
 def test_a_malformed_geometry_counts_as_none(alone):
     good = STATES["state_geometry"]
-    block = good["geometries"][0]
-    wrong = [block[:end] for end in range(len(block))] + [block[:-1] + b"\x04"]
-    wrong += [block[:at] + struct.pack("<I", count) + block[at + 4 :] for at in (12, 16) for count in (3, 2**32 - 1)]
-    wrong += [block[:at] + struct.pack("<f", np.nan) + block[at + 4 :] for at in (20, 44, 84, 96)]
+    wrong = malformed_geometries(good["geometries"][0])
     found = decode(alone, [msgpack.packb(good | {"geometries": [each, b""]}) for each in wrong])
     assert [state["objects"][0]["geometry"] for state in found] == [None] * len(wrong)
 

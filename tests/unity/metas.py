@@ -13,13 +13,19 @@ _IMPORTERS = {
     ".json": "PackageManifestImporter:\n  externalObjects: {}\n",
     ".md": "TextScriptImporter:\n  externalObjects: {}\n",
     ".unity": "DefaultImporter:\n  externalObjects: {}\n",
+    ".prefab": "PrefabImporter:\n  externalObjects: {}\n",
+    ".mat": "NativeFormatImporter:\n  externalObjects: {}\n  mainObjectFileID: 2100000\n",
+    # The script is the Input System's InputActionImporter.
+    ".inputactions": "ScriptedImporter:\n  internalIDToNameTable: []\n  externalObjects: {}\n  serializedVersion: 2\n"
+    "  script: {fileID: 11500000, guid: 8404be70184654265930450def6a9037, type: 3}\n  generateWrapperCode: 0\n",
     "": "folderAsset: yes\nDefaultImporter:\n  externalObjects: {}\n",
 }
 
 
 def assets():
     """All that Unity imports, now or with a sample. A folder whose name ends in ~ is not itself imported."""
-    return [path for path in sorted(PACKAGE.rglob("*")) if path.suffix != ".meta" and not path.name.endswith("~")]
+    paths = (path for path in sorted(PACKAGE.rglob("*")) if path.parent.name != "Documentation~")
+    return [path for path in paths if path.suffix != ".meta" and not path.name.endswith("~")]
 
 
 def meta_of(asset):

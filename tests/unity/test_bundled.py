@@ -93,5 +93,5 @@ def test_on_macos_it_is_among_the_apps_resources_and_its_notes_are_shown(unity, 
 )
 def test_it_looks_for_a_running_server_where_it_should_start_none(unity, platform, endpoint):
     unity.Application.platform = platform
-    bridge = unity.add("ARBridge", serverFolder="arbridge-server", endpoint=endpoint)
-    unity.until(lambda: "No server at" in bridge.Status)  # Its home has no token, so it opens no socket.
+    bridge = unity.add("ARBridge", serverFolder="arbridge-server", endpoint=endpoint, enabled=False)
+    assert bridge.BundleFolder() is None

@@ -1,17 +1,21 @@
 """The components beside ARBridge, and what they put on the stand-in's screen."""
 
 import math
+from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 
-from arbridge.state import Lens, Presence, Teaching
+from arbridge.quaternions import rotated
+from arbridge.state import Lens, Presence, Review, Teaching
 from testkit.scripted import make_object
+from testkit.solids import WIDE, about, make_box, make_stick, picture_of, pixel_of, seen
 
 pytestmark = pytest.mark.engine
 
 BOX = (41, 30, 61, 40)
-EVERYTHING = ["Follower", "Mask", "Occluder", "Collider", "Collider2D", "Button", "TeachOverlay", "Input"]
+EVERYTHING = ["Follower", "Mask", "Occluder", "Collider", "Collider2D", "Button", "TeachOverlay", "Input", "Aligner"]
 
 
 def stage(unity, server, size=(320, 240), screen=(320, 240), *, orthographic=False, fit="Fit"):
@@ -57,14 +61,14 @@ def test_picture_mask_outline_and_pose_all_lie_on_the_object(
     camera = stage(unity, server, size, screen, fit=fit, orthographic=orthographic)
     server.objects["ball"].velocity = (3, 0, 0)  # What lies over the picture must not run ahead of it.
     follower = unity.add("ARBridgeFollower", overPicture=True)
-    collider = unity.add("ARBridgeCollider2D", follower).gameObject.Components[-2]
-    slab = unity.add("ARBridgeCollider", thickness=0).gameObject.Components[-2]
+    collider = unity.add("ARBridgeCollider2D").gameObject.Components[1]
+    slab = unity.add("ARBridgeCollider", thickness=0).gameObject.Components[1]
     send(lambda: bridge.CameraTexture and collider.enabled)
 
     def on_screen(*pixels):
         return ((np.array(pixels) - np.divide(size, 2)) * scale + np.divide(screen, 2)).ravel()
 
-    def seen(point):
+    def shown(point):
         x, y, _ = camera.WorldToScreenPoint(point)
         return [x, screen[1] - y]
 
@@ -80,15 +84,15 @@ def test_picture_mask_outline_and_pose_all_lie_on_the_object(
     )  # Under a pixel all round.
 
     marker = follower.transform
-    assert seen(marker.position) == pytest.approx(on_screen((71.5, 50)), abs=0.1)
-    outline = np.ravel([seen(marker.TransformPoint([x, y, 0])) for x, y in collider.points])
+    assert shown(marker.position) == pytest.approx(on_screen((71.5, 50)), abs=0.1)
+    outline = np.ravel([shown(collider.transform.TransformPoint([x, y, 0])) for x, y in collider.points])
     assert outline == pytest.approx(on_screen(*server.objects["ball"].outline), abs=0.1)
-    corners = slab.sharedMesh.vertices[::2]
-    assert np.ravel([seen(each) for each in corners]) == pytest.approx(outline, abs=0.1)
+    corners = [slab.transform.TransformPoint(each) for each in slab.sharedMesh.vertices[::2]]
+    assert np.ravel([shown(each) for each in corners]) == pytest.approx(outline, abs=0.1)
     assert camera.WorldToScreenPoint(corners[0])[2] == pytest.approx(10 if orthographic else 0.5, abs=1e-4)
     if not orthographic:  # The projection matches: the metric pose itself falls on the object.
         x, y, z = bridge.Find().PicturePosition
-        assert seen(camera.transform.TransformPoint([x / 2, y / 2, z / 2])) == pytest.approx(
+        assert shown(camera.transform.TransformPoint([x / 2, y / 2, z / 2])) == pytest.approx(
             on_screen((71.5, 50)), abs=0.1
         )
 
@@ -106,6 +110,39 @@ def test_the_occluder_hides_only_what_is_behind_the_object(unity, server, bridge
     assert np.array_equal(where(behind, (255, 0, 0)), where(server.picture, (0, 0, 255)))
     assert np.array_equal(where(behind, (0, 0, 255)), where(server.picture, (90, 90, 90)))
     assert where(in_front, (0, 0, 255)).all()
+
+
+def hold(server, send, bridge, lens, *pose):
+    server.objects["ball"] = each = seen(*pose, lens=lens)
+    server.snapshot.lens, server.picture = lens, picture_of(each, lens)
+    bridge.extras = "Masks"
+    send(lambda: bridge.CameraTexture and bridge.Find().MaskTexture)
+
+
+@pytest.mark.parametrize(("fit", "place"), [("Fill", (-1.05, 0.55, -1)), ("Fit", (1.45, -0.3, -1))])
+def test_through_a_wide_lens_virtual_things_lie_on_the_object_at_the_pictures_edge(
+    unity, server, bridge, send, fit, place
+):
+    camera = stage(unity, server, screen=(480, 270), fit=fit)
+    hold(server, send, bridge, WIDE, make_box((0.16, 0.2, 1e-3)), place)
+    shot = unity.shoot(camera)
+    x, y, _ = camera.WorldToScreenPoint(camera.transform.TransformPoint(np.multiply(place, (0.5, 0.5, -0.5)).tolist()))
+    assert np.argwhere(where(shot, (255, 0, 0))).mean(axis=0) + 0.5 == pytest.approx([270 - y, x], abs=1.5)
+    assert where(shot, (90, 90, 90))[[1, 1, -2, 135], [1, 240, -2, 1]].all() == (fit == "Fill")
+    column, row = pixel_of(WIDE, place).tolist()
+    assert unity.Bench.ThereAndBack(bridge, [column, 270 - row]) == [
+        pytest.approx(each, abs=0.02) for each in ([x, y], [column, 270 - row])
+    ]
+
+
+def test_a_stick_passes_through_a_virtual_wall(unity, server, bridge, send):
+    camera = stage(unity, server)
+    unity.add("ARBridgeOccluder")
+    hold(server, send, bridge, server.snapshot.lens, make_stick(0.4, 0.03), (0, 0, -0.6), about("x", -0.9))
+    whole, shown = (where(unity.shoot(camera, *wall), (255, 0, 0)) for wall in ((), (0.6,)))
+    # The grip is below the middle row, and nearer than the wall.
+    assert shown[126:][cv2.erode(whole.astype(np.uint8), None)[126:] > 0].all()
+    assert (whole[:102].any(), shown[:102].any()) == (True, False)
 
 
 def test_right_up_closer_and_roll_have_unitys_signs(unity, server, bridge, send):
@@ -143,27 +180,89 @@ def test_the_overlay_explains_teaches_and_passes_on_advice(unity, server, bridge
     assert [(each.name, each.countdown) for each in server.commands] == [("wand", 5)]
 
 
+def test_the_overlay_waits_reviews_and_asks_for_a_turn(unity, server, bridge, send):
+    def step(**changes):
+        for name, value in changes.items():
+            setattr(server.snapshot, name, value)
+        send()
+        return overlay.Step
+
+    def learn(geometry):
+        server.objects["mug"] = seen(geometry, (0, 0, -0.5), lens=server.snapshot.lens)
+        assert step(teaching=None, review=Review("mug", 2, 0.3, "Hide it to reject it.")) == "Review"
+
+    stage(unity, server)
+    overlay = unity.add("ARBridgeTeachOverlay")
+    assert step(teaching=Teaching((160, 120, 40), 3, 0, waiting=True)) == "Waiting"
+    assert set(unity.GUI.Texts) == {overlay.prompt, "Nothing is held up"}
+    learn(make_box())
+    send(lambda: unity.GUI.Dots)
+    x, y, w, h = server.objects["mug"].box
+    assert [*np.min(unity.GUI.Dots, axis=0), *np.max(unity.GUI.Dots, axis=0)] == pytest.approx(
+        [x, y, x + w, y + h], abs=1
+    )
+    assert "Hide it to reject it." in unity.GUI.Texts
+    del server.objects["mug"]
+    assert step(review=None) == "Idle", "it was rejected"
+    learn(make_stick())
+    assert step(review=None) == "Idle", "a stick has no sides to show"
+    learn(make_box())
+    for sides, expected, count in [(1, "Turn", ["1 / 12"]), (0x7FF, "Turn", ["11 / 12"]), (0xFFF, "Idle", [])]:
+        server.objects["mug"].geometry = make_box(sides=sides)
+        assert (step(review=None), [text for text in set(unity.GUI.Texts) if "/" in text]) == (expected, count)
+    learn(make_box())
+    assert step(review=None) == "Turn"
+    unity.Engine.Frame(7)
+    assert overlay.Step == "Idle"
+
+
+def test_an_object_can_be_a_hands_xr_controller_with_its_ray(unity, server, bridge, send):
+    component = unity.add("ARBridgeInput", xrController="Left")
+    server.objects["ball"] = seen(make_stick(), (0, 0, -1), about("z", math.pi / 2), tilt=(0.5, 0.25))
+    send()
+    _, controller = unity.InputSystem.devices
+    tilt, position, rotation = controller.Events[-1][-3:]
+    assert (controller.Usage, tilt, position) == ("LeftHand", [0.5, 0.25], pytest.approx([-0.2, 0, 1], abs=1e-6))
+    assert rotated((0, 0, 1), rotation) == pytest.approx((-1, 0, 0), abs=1e-6)
+    component.xrController = "None"
+    unity.frames()
+    assert unity.InputSystem.devices == [component.Device]
+
+
 def test_the_input_device_gets_pose_axes_and_each_edge(unity, server, bridge, send):
     unity.add("ARBridgeInput", gamepad=True, usage="Left")
     server.objects["ball"] = make_object(position=(0.25, 0.5, -1), stick=(0.5, -0.5), depth=0.25, twist=-0.75)
     send()
     device, gamepad = unity.InputSystem.devices
-    assert (device.Usage, sorted(unity.InputSystem.Layouts)) == ("Left", ["ARBridgeDevice", "ARBridgeGamepad"])
+    assert (device.Usage, sorted(unity.InputSystem.Layouts)) == (
+        "Left",
+        ["ARBridgeDevice", "ARBridgeGamepad", "ARBridgeXRController"],
+    )
     unity.frames()
-    assert device.Events[-1] == [3, [0.25, 0.5, 1], [0, 0, 0, 1], [0, 0, 0], [0, 0, 0], [0.5, -0.5], 0.25, -0.75, 128]
+    assert device.Events[-1][:9] == [
+        3,
+        [0.25, 0.5, 1],
+        [0, 0, 0, 1],
+        [0, 0, 0],
+        [0, 0, 0],
+        [0.5, -0.5],
+        0.25,
+        -0.75,
+        128,
+    ]
 
     server.press("ball", "push")
     server.press("ball", "flick_left")
     send()
-    assert [event[-1] for event in device.Events if event[-1] & 127] == [128 | 1, 128 | 2]
-    assert gamepad.Events == [[buttons, [0.5, -0.5], [-0.75, 0.25]] for buttons in (0, 1 << 6, 0, 1 << 2, 0)]
+    assert [event[8] for event in device.Events if event[8] & 127] == [128 | 1, 128 | 2]
+    assert gamepad.Events == [[buttons, [0.5, -0.5], [0.75, 0.25], 0, 0] for buttons in (0, 1 << 6, 0, 1 << 2, 0)]
 
     server.objects["ball"].buttons["dwell"] = 1
     send()
     server.close()
     unity.until(lambda: device.Events[-1][0] == 0)
     unity.frames()
-    assert (device.Events[-1][1], device.Events[-1][5:]) == ([0.25, 0.5, 1], [[0, 0], 0, 0, 0])
+    assert (device.Events[-1][1], device.Events[-1][5:9]) == ([0.25, 0.5, 1], [[0, 0], 0, 0, 0])
 
 
 def test_enable_disable_enable_gives_one_device_and_each_event_once(unity, server, bridge, send):
@@ -185,7 +284,7 @@ def test_enable_disable_enable_gives_one_device_and_each_event_once(unity, serve
     assert witness.Events[seen:] == ["+Shake ball", "button down", "-Shake ball", "button up"]
     assert "+Push ball" not in witness.Events
     assert (unity.InputSystem.devices, unity.InputSystem.Listeners) == ([device.Device], 1)
-    assert sum(event[-1] & 127 != 0 for event in device.Device.Events) == 1
+    assert sum(event[8] & 127 != 0 for event in device.Device.Events) == 1
 
 
 def test_play_again_without_a_domain_reload_and_nothing_is_left(unity, server):
@@ -214,8 +313,16 @@ def test_the_steady_state_allocates_nothing_on_either_thread(unity, server, brid
     server.objects |= {f"ball {n}": make_object() for n in range(7)}
     for name in EVERYTHING:
         unity.add(f"ARBridge{name}")
+    unity.add("ARBridgeTeachOverlay", inWorld=True)
     unity.InputSystem.KeepsEvents = False
-    server.stream(100, lambda server: server.press("ball", "push"))
+    server.snapshot.lens = replace(server.snapshot.lens, k1=-0.1)
+    server.snapshot.review = Review("ball", 2, 0.3, "Hide it to reject it.")
+
+    def play(server):
+        server.press("ball", "push")
+        server.objects["ball"].geometry = make_box(sides=server.sequence % 4096)  # It is refined in every state.
+
+    server.stream(100, play)
     unity.until(lambda: bridge.CameraTexture and bridge.Find().MaskTexture)
     unity.Bench.Measure(bridge, 20)
     # A buffer may still grow once when a busy machine lets states pile up; garbage would be there every time.

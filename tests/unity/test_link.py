@@ -96,6 +96,10 @@ def test_a_wrong_token_is_named_and_the_right_one_is_picked_up(unity, server):
     token_path(server.port).write_bytes(b"x" * 32)
     bridge = unity.add("ARBridge")
     unity.until(lambda: "refused the token" in bridge.Status)
+    token_path(server.port).unlink()
+    unity.until(lambda: "there is no token at" in bridge.Status)
+    unity.Bench.Play(0.4)
+    assert sum("there is no token at" in line for line in unity.Engine.Warnings) == 1
     token_path(server.port).write_bytes(token)
     unity.until(lambda: bridge.IsConnected)
 
@@ -312,6 +316,7 @@ def test_a_ring_that_cannot_be_mapped_gives_way_to_jpeg_until_the_size_changes(
     monkeypatch.setattr(ring.RingWriter, "__init__", create)
     server.picture = picture_of(320, 240)
     send(lambda: texture.Jpeg is None)
+    assert sum("as JPEG, which costs more, because the shared memory" in line for line in unity.Engine.Warnings) == 1
     assert (texture.Bytes, texture.IsLinear) == (as_texture(server.picture), False)
 
 

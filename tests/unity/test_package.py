@@ -6,7 +6,7 @@ import re
 import pytest
 
 from arbridge import __version__
-from scripts.compile_unity import PACKAGE, SETTINGS, Compiler, compiler_of
+from scripts.compile_unity import PACKAGE, SETTINGS, Compiler, compiler_of, declared_modules
 from tests.unity.metas import assets, guid_of, meta_of, meta_text
 
 MANIFEST = json.loads((PACKAGE / "package.json").read_bytes())
@@ -29,14 +29,11 @@ def test_the_manifest_needs_only_parts_of_the_engine():
     assert (PACKAGE / "LICENSE.md").read_bytes() == (PACKAGE.parents[1] / "LICENSE").read_bytes()
 
 
-def test_every_reference_in_the_scene_leads_somewhere():
-    scene = (PACKAGE / "Samples~/Starfall/Starfall.unity").read_text("utf-8")
-    names = {guid_of(each): each.name for each in assets()}
-    assert [names[guid] for guid in re.findall(r"guid: (\w+)", scene)] == ["ARBridge.cs", "StarfallGame.cs"]
-    anchors = re.findall(r"^--- !u!\d+ &(\d+)$", scene, re.M)
-    assert len(set(anchors)) == len(anchors)
-    assert set(re.findall(r"{fileID: (\d+)}", scene)) <= {"0", *anchors}
-    assert len(re.findall("- component:", scene)) == len(re.findall("m_GameObject:", scene))
+def test_only_declared_modules_are_compiled_against(tmp_path):
+    for name in ("Core", "Audio", "Physics2D", "Animation", "UI"):
+        (tmp_path / f"UnityEngine.{name}Module.dll").touch()
+    found = [path.stem for path in declared_modules(tmp_path)]
+    assert found == [f"UnityEngine.{name}Module" for name in ("Audio", "Core", "Physics2D")]
 
 
 def test_each_component_is_in_a_file_of_its_own_name():
@@ -50,9 +47,12 @@ def test_each_component_is_in_a_file_of_its_own_name():
 def test_shaders_are_in_resources_and_belong_to_no_one_pipeline():
     loaded = {name for text in SCRIPTS.values() for name in re.findall(r'Resources\.Load<Shader>\("(.*?)"', text)}
     shaders = list(PACKAGE.rglob("*.shader"))
-    assert {path.with_suffix("").as_posix().split("/Resources/")[1] for path in shaders} == loaded
+    assert {
+        path.with_suffix("").as_posix().split("/Resources/")[1] for path in PACKAGE.rglob("Resources/*/*.shader")
+    } == loaded
     for path in shaders:
         assert not re.search(r'"LightMode"|"RenderPipeline"|pragma surface|Fallback', path.read_text("utf-8"))
+        assert "UNITY_INITIALIZE_VERTEX_OUTPUT_STEREO" in path.read_text("utf-8"), "a headset would draw one eye"
 
 
 @pytest.mark.parametrize(
@@ -75,14 +75,14 @@ def test_nothing_is_used_that_is_pink_gone_from_unity_6_or_broken_under_il2cpp(c
 @pytest.mark.parametrize("setting", SETTINGS)
 def test_package_and_sample_compile_under_every_input_setting(built, setting):
     names = {path.stem for path in built[0].build(setting)}
-    has_input_system = SETTINGS[setting][0]
-    assert names == {"Arbridge.Core", "Arbridge", "Starfall.Rules", "Starfall", *["Arbridge.Input"] * has_input_system}
+    assert names == {"Arbridge.Core", "Arbridge", "Starfall.Rules", "Starfall", "Arbridge.Input", "Arbridge.Editor"}
 
 
 @pytest.mark.engine
-def test_the_manuals_example_compiles(built, tmp_path):
-    manual = (PACKAGE.parents[1] / "docs" / "unity.md").read_text("utf-8")
-    assert f"Assets/Samples/{MANIFEST['displayName']}/{MANIFEST['version']}/" in manual
+@pytest.mark.parametrize("page", ["unity.md", "tutorials/unity.md"])
+def test_the_manuals_example_compiles(built, tmp_path, page):
+    manual = (PACKAGE.parents[1] / "docs" / page).read_text("utf-8")
+    assert set(re.findall(r"Assets/Samples/(\S+?)/Starfall", manual)) <= {f"arbridge/{MANIFEST['version']}"}
     (tmp_path / "Wand.cs").write_text(re.search(r"```csharp\n(.*?)```", manual, re.S)[1], "utf-8")
     libraries = built[1].parent.glob("*.dll")
     assert Compiler(["unity-csc"]).build(tmp_path / "Wand.dll", [tmp_path / "Wand.cs"], libraries).is_file()

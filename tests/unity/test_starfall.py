@@ -3,9 +3,10 @@
 import numpy as np
 import pytest
 
-from arbridge.state import Presence, Teaching
+from arbridge.state import Presence, Review, Teaching
 from testkit.scripted import make_object
 from testkit.server import serving
+from testkit.solids import make_box
 from testkit.unity.player import Player
 
 pytestmark = pytest.mark.engine
@@ -88,7 +89,8 @@ def test_an_unlit_star_homes_on_a_bat_below_it(core, game, lit, bat_height, spee
 def test_a_launch_near_a_lantern_is_turned_most_of_the_way_to_it(core, game, bearing, turn):
     for lantern in game.Sky.Lanterns:
         lantern.Position = (640 + 400 * float(np.tan(bearing)), 560)
-    game.Bats[0].See(plank(640, 100), 1, 1)
+    game.Bats[0].See(plank(640, 99.6), 1, 1)
+    game.Bats[0].See(plank(640, 100), 1.001, 1)
     star = drop(core, game, (640, 159), (0, -100))
     game.Step(0.001)
     assert np.arctan2(*star.Velocity) == pytest.approx(turn, abs=0.01)
@@ -102,6 +104,31 @@ def test_a_good_player_rises_through_the_levels_and_an_idle_one_loses(core, game
         game.Step(0.1)
     assert (game.Phase, game.CanStart, game.Sky.Score.Lives) == ("GameOver", True, 0)
     assert game.Best >= game.Sky.Score.Points > 0
+
+
+@pytest.mark.parametrize("width", [60, 1200])
+def test_a_bat_that_only_trembles_loses_without_a_point(core, game, width):
+    random = np.random.default_rng(1)
+    for frame in range(30 * 40):
+        outline = np.multiply(plank(0, 0), (width / 200, 1)) + random.uniform((638.5, 118.5), (641.5, 121.5))
+        game.Bats[0].See(outline.tolist(), frame / 30, 1)
+        game.Step(1 / 30)
+    assert (game.Phase, game.Best) == ("GameOver", 0)
+
+
+def test_no_game_starts_on_a_bat_that_is_under_review_rejected_or_being_turned(unity, server):
+    bat = make_object((290, 270, 60, 60), geometry=make_box())  # On the start star.
+    starfall, bridge = unity.add("StarfallGame"), unity.ARBridge.Instance
+    starfall._teacher.teachWhenEmpty = False
+    for objects, review in [({"bat": bat}, True), ({}, False), ({"bat": bat}, True), ({"bat": bat}, False)]:
+        server.snapshot.objects, server.snapshot.review = objects, Review("bat", 2, 0.3) if review else None
+        for _ in range(3):
+            sequence = server.step()
+            unity.until(lambda sequence=sequence: bridge.Sequence == sequence)
+        assert starfall.Game.Phase == "Title"
+    bat.geometry = make_box(sides=0xFFF)
+    server.stream()
+    unity.until(lambda: starfall.Game.Phase == "Playing")
 
 
 @pytest.mark.parametrize("backwards", [False, True])

@@ -15,11 +15,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from arbridge.state import BUTTONS
+from testkit.solids import malformed_geometries
 from testkit.unity.player import CSharpError
 
 pytestmark = pytest.mark.engine
 
-REFERENCE = Path(__file__).parents[1] / "reference" / "1.0"
+REFERENCE = Path(__file__).parents[1] / "reference"
 STATES = sorted(path.stem for path in REFERENCE.glob("state_*.msgpack"))
 
 
@@ -63,7 +64,7 @@ def wire(core):
 def test_reference_states_arrive_in_unitys_axes(core, name):
     want, got = json.loads((REFERENCE / f"{name}.json").read_bytes()), core.Wire.Decode(reference(name))
     width, height, fx, fy, cx, cy = want["lens"]
-    assert got.Lens == [width, height, fx, fy, cx, height - cy]
+    assert got.Lens[:6] == [width, height, fx, fy, cx, height - cy]
     assert [got.Run, got.Sequence, got.Time, got.Sent] == [want[key] for key in ("run", "sequence", "time", "sent")]
     assert [got.IsMirrored, got.IsFrozen, got.Source.lower()] == [want["mirrored"], want["frozen"], want["source"]]
     if teaching := want.get("teaching"):
@@ -71,8 +72,10 @@ def test_reference_states_arrive_in_unitys_axes(core, name):
         assert got.Teaching == [
             [x, height - y],
             radius,
-            *(teaching[key] for key in ("countdown", "progress", "advice")),
+            *(teaching[key] for key in ("countdown", "progress", "advice", "waiting")),
         ]
+    assert got.Review == ([*want["review"].values()] if "review" in want else None)
+    assert (got.Lens[6] and got.Lens[6]._k) == want.get("distortion")
     video = want.get("video", {})
     assert (got.Ring, got.Slot, got.Picture.Jpeg) == (
         video.get("ring"),
@@ -84,12 +87,25 @@ def test_reference_states_arrive_in_unitys_axes(core, name):
         check_object(entry, each, height)
 
 
+def test_a_server_of_protocol_1_0_is_understood(core):
+    old, new = (core.Wire.Decode(reference(f"{folder}state_poses")) for folder in ("1.0/", ""))
+    for index in range(new.Count):
+        assert old.Entries[index].Record == [*new.Entries[index].Record[:-2], [0, 0], False]
+
+
+def test_a_malformed_geometry_counts_as_none(core):
+    for block in malformed_geometries(msgpack.unpackb(reference("state_geometry"))["geometries"][0]):
+        assert core.Wire.Decode(changed("state_geometry", geometries=[block, b""])).Entries[0].Geometry.Checksum == 0
+
+
 def check_object(entry, want, height):
     presence, axes, box, motion, stick, *numbers = entry.Record
     assert [entry.Name, presence.lower(), axes.lower(), stick] == [
         want[key] for key in ("name", "state", "axes", "stick")
     ]
-    assert numbers == [want[key] for key in ("confidence", "angle", "size", "depth", "twist", "finds")]
+    assert numbers == [
+        want[key] for key in ("confidence", "angle", "size", "depth", "twist", "finds", "tilt", "size_guessed")
+    ]
     x, y, w, h = want["box"]
     assert box == [x, height - y - h, w, h]
     signs = {
@@ -101,6 +117,14 @@ def check_object(entry, want, height):
     assert motion == [np.multiply(want[key], sign).tolist() for key, sign in signs.items()]
     assert entry.Counters == [want["buttons"][button] for button in BUTTONS]
     assert entry.Outline == [[x, height - y] for x, y in want.get("outline") or []]
+    assert bool(entry.Geometry.Checksum) == bool(want["geometry"])
+    if shape := want["geometry"]:
+        got = entry.Geometry
+        assert [got.Kind.lower(), got.Sides, got.Extents] == [shape[key] for key in ("kind", "sides", "extents")]
+        points = [*(shape[key] for key in ("centre", "tip", "grip", "pointing")), *shape["hull"]]
+        assert [got.Centre, got.Tip, got.Grip, got.Pointing, *got.Hull] == np.multiply(points, (1, 1, -1)).tolist()
+        assert got.Orientation == np.multiply(shape["orientation"], signs["rotation"]).tolist()
+        assert got.Faces == np.ravel(shape["faces"])[::-1].tolist()
     assert entry.HasMask == bool(want.get("mask"))
     if entry.HasMask:
         (x, y, w, h), rows = want["mask"]["rect"], want["mask"]["rows"]
@@ -218,7 +242,7 @@ def test_what_is_just_within_the_limits_is_read(core):
         (b"\x02" + (16 * 2**20 + 1).to_bytes(8, "big"), "over 16 MiB"),
         (b"\x02" + b"\xff" * 8, "over 16 MiB"),
         (b"\x01\x01\x80", "several parts"),
-        (framed(changed("welcome", protocol=[2, 3])), r"protocol 2\.3 and this package 1\.0"),
+        (framed(changed("welcome", protocol=[2, 3])), r"protocol 2\.3 and this package 1\.1"),
         (framed(reference("refused")), "already has 32 clients"),
     ],
     ids=range(5),

@@ -35,7 +35,7 @@ namespace Arbridge
         /// <summary>Stops tracking an object and removes it from the server's store.</summary>
         public Task<Reply> Forget(string objectName) => Logged(Commands.Forget(objectName));
 
-        /// <summary>Makes the present pose the rest point of the stick and axes, for one object or for all.</summary>
+        /// <summary>Makes the present pose the rest point of the sticks and axes, for one object or for all.</summary>
         public Task<Reply> Recentre(string objectName = "") => Logged(Commands.Recentre(objectName));
 
         /// <summary>Stops or resumes learning how the objects look.</summary>
@@ -63,6 +63,19 @@ namespace Arbridge
                 inPlay.Select(Conversions.ToCore).ToArray()));
 
         public void ClearAlignment() => Alignment = null;
+
+        // A UnityEvent lists only methods that return nothing, so these are the ones to wire to a button.
+
+        public void StartTeaching(string objectName) => _ = Teach(objectName);
+
+        public void StopTeaching() => _ = CancelTeaching();
+
+        public void ForgetObject(string objectName) => _ = Forget(objectName);
+
+        /// <summary>An empty name means all of them.</summary>
+        public void RecentreObject(string objectName) => _ = Recentre(objectName);
+
+        public void SetFrozen(bool frozen) => _ = Freeze(frozen);
 
         // Most callers never look at the reply, and would otherwise not learn why nothing happened.
         async Task<Reply> Logged(Task<Reply> command)

@@ -56,7 +56,7 @@ namespace Arbridge
         readonly List<ARBridgeObject> _objects = new List<ARBridgeObject>();
         Texture2D _cameraTexture;
         Extras _asked;
-        bool _tookBackground;
+        bool _tookBackground, _hasExplainedJpeg, _hasSaidEmpty;
         string _setupProblem, _logged;
 
         public event Action Connected, Disconnected;
@@ -97,8 +97,11 @@ namespace Arbridge
 
         public SourceStatus Source => World.Source;
 
-        /// <summary>Null except during a countdown to teaching.</summary>
+        /// <summary>Null except while the ring for teaching is shown.</summary>
         public TeachingState? Teaching => World.Teaching is { } now ? new TeachingState(now) : (TeachingState?)null;
+
+        /// <summary>Null except while the player can reject what was just learnt.</summary>
+        public Review? Review => World.Review;
 
         /// <summary>Set by <see cref="Align"/>. Null leaves poses in the real camera's space.</summary>
         public Alignment Alignment { get => World.Alignment; set => World.Alignment = value; }
@@ -120,7 +123,8 @@ namespace Arbridge
         World World => _client.World;
 
         /// <summary>
-        /// The object of that name, or null. No name means the first that is tracked, or else the first.
+        /// The object of that name, or null. No name means the first that is tracked, and goes on meaning that one
+        /// until it is lost and another is in sight.
         /// </summary>
         public ARBridgeObject Find(string objectName = "") => ARBridgeObject.Of(World.Find(objectName));
 
@@ -177,6 +181,7 @@ namespace Arbridge
         void Open()
         {
             _setupProblem = _logged = null;
+            _hasExplainedJpeg = _hasSaidEmpty = false;
             try
             {
                 if (!TryStartServer()) _client.Start(new Address(endpoint, pairingCode));
@@ -209,6 +214,9 @@ namespace Arbridge
             if (!(World.Picture is Picture picture)) return;
             if (picture.Jpeg != null) Textures.LoadJpeg(ref _cameraTexture, picture.Jpeg);
             else Textures.Load(ref _cameraTexture, picture.Width, picture.Height, TextureFormat.RGBA32, picture.Rgba);
+            if (picture.Jpeg == null || _hasExplainedJpeg) return;
+            _hasExplainedJpeg = true;
+            Debug.LogWarning($"arbridge: pictures come as JPEG, which costs more, because {picture.JpegCause}.", this);
         }
 
         void RaiseEvents()
@@ -268,6 +276,10 @@ namespace Arbridge
             string problem = _setupProblem ?? (_server == null ? _client.Problem : null);
             if (problem != null && problem != _logged) Debug.LogWarning("arbridge: " + problem, this);
             _logged = problem;
+            if (_hasSaidEmpty || Sequence == 0 || _objects.Count > 0) return;
+            _hasSaidEmpty = true;
+            Debug.Log("arbridge: connected, but no object has been taught. Use a Teach Overlay, or Teach in this "
+                + "component's Inspector.", this);
         }
     }
 }

@@ -12,6 +12,8 @@ namespace Arbridge
     {
         readonly TrackedObject _core;
         readonly List<Vector2> _outline = new List<Vector2>();
+        readonly ARBridgeGeometry _geometry = new ARBridgeGeometry();
+        ARBridgeGeometry _mirrored;
         Texture2D _mask;
 
         ARBridgeObject(TrackedObject core) => _core = core;
@@ -49,10 +51,32 @@ namespace Arbridge
         /// <summary>The longer side of the taught box, in metres.</summary>
         public float Size => _core.Record.Size;
 
+        /// <summary>Whether nobody gave the size, so that every length is off by one unknown factor.</summary>
+        public bool IsSizeGuessed => _core.Record.IsSizeGuessed;
+
+        /// <summary>Its shape, to go with <see cref="Position"/>. Null while none is known.</summary>
+        public ARBridgeGeometry Geometry => PictureGeometry != null && _core.IsUnmirrored
+            ? (_mirrored ??= new ARBridgeGeometry()).Mirror(_geometry) : PictureGeometry;
+
+        /// <summary>
+        /// Its shape, to go with <see cref="PicturePosition"/>. The two differ only if an alignment undoes a mirror.
+        /// </summary>
+        public ARBridgeGeometry PictureGeometry => _geometry.Revision != 0 ? _geometry : null;
+
+        /// <summary>For input: at its tip, with z along the pointing ray. With no shape, its own pose.</summary>
+        public Pose Aim => Geometry is { } shape
+            ? new Pose(Position + Rotation * shape.Tip, Rotation * shape.AimRotation) : new Pose(Position, Rotation);
+
+        /// <summary>The pointing ray, in the same space as <see cref="Position"/>.</summary>
+        public Ray Ray => new Ray(Aim.position, Aim.rotation * Vector3.forward);
+
         public ObservedAxes Axes => _core.Record.Axes;
 
         /// <summary>Right and up from the rest point, within the unit circle.</summary>
         public Vector2 Stick => _core.Record.Stick.ToUnity();
+
+        /// <summary>How far the pointing ray has turned right and up from its rest, within the unit circle.</summary>
+        public Vector2 Tilt => _core.Record.Tilt.ToUnity();
 
         /// <summary>−1 to 1, positive towards the camera.</summary>
         public float Depth => _core.Record.Depth;
@@ -83,11 +107,15 @@ namespace Arbridge
 
         public bool IsPressed(ObjectButton button) => _core.IsPressed(button);
 
+        /// <summary>Null also if it is soft: its outline is then truer than its hull.</summary>
+        internal ARBridgeGeometry RigidShape => _geometry.Kind != ObjectKind.Soft ? PictureGeometry : null;
+
         internal static ARBridgeObject Of(TrackedObject core) =>
             core == null ? null : (ARBridgeObject)(core.Tag ??= new ARBridgeObject(core));
 
         internal void TakeShape()
         {
+            _geometry.Take(_core.Geometry);
             _outline.Clear();
             var outline = _core.Outline;
             for (int i = 0, count = outline.Count; i < count; i++) _outline.Add(outline[i].ToUnity());
@@ -98,6 +126,8 @@ namespace Arbridge
         {
             _outline.Clear();
             Textures.Destroy(ref _mask);
+            _geometry.DropMesh();
+            _mirrored?.DropMesh();
         }
     }
 }

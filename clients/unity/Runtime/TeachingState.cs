@@ -2,7 +2,7 @@ using UnityEngine;
 
 namespace Arbridge
 {
-    /// <summary>A countdown to teaching, for drawing an overlay of your own.</summary>
+    /// <summary>The ring and its countdown, for drawing an overlay of your own.</summary>
     public readonly struct TeachingState
     {
         readonly Core.Teaching _core;
@@ -19,6 +19,9 @@ namespace Arbridge
 
         /// <summary>0 to 1.</summary>
         public float Progress => _core.Progress;
+
+        /// <summary>Nothing is being held up, so the countdown has not begun.</summary>
+        public bool IsWaiting => _core.IsWaiting;
 
         /// <summary>For the player; often empty.</summary>
         public string Advice => _core.Advice;

@@ -99,6 +99,10 @@ static class Bench
     public static object ActivateMany(ARBridge bridge, int names, int length) =>
         bridge.Activate(Enumerable.Repeat(new string('x', length), names).ToArray());
 
+    /// <summary>A pixel of the picture on the screen, and from there in the picture again.</summary>
+    public static Vector2[] ThereAndBack(ARBridge bridge, Vector2 pixel) =>
+        new[] { bridge.View.ToScreen(pixel), bridge.View.FromScreen(bridge.View.ToScreen(pixel)) };
+
     public static Bat AddBat(Game game)
     {
         game.Bats.Add(new Bat());

@@ -91,7 +91,7 @@ static class Remote
                 for (int i = 0; i < items.Count; i++) array.SetValue(Read(items[i], item), i);
                 return array;
             default: return type.IsEnum
-                ? Enum.Parse(type, (string)value) : Convert.ChangeType(value, type, CultureInfo.InvariantCulture);
+                ? Enum.Parse(type, $"{value}") : Convert.ChangeType(value, type, CultureInfo.InvariantCulture);
         }
     }
 

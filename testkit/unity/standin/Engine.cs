@@ -7,14 +7,14 @@ using System.Threading;
 
 namespace UnityEngine
 {
-    /// <summary>The player loop: input, Update in execution order, awaited tasks, OnGUI, then destruction.</summary>
+    /// <summary>The player loop: FixedUpdate, input, Update in order, awaited tasks, OnGUI, destruction.</summary>
     public static class Engine
     {
         sealed class Script
         {
             public MonoBehaviour Behaviour;
             public int Order;
-            public Action Update, OnGUI;
+            public Action FixedUpdate, Update, OnGUI;
         }
 
         sealed class MainThread : SynchronizationContext
@@ -34,6 +34,7 @@ namespace UnityEngine
         static readonly ConcurrentQueue<Action> Posted = new ConcurrentQueue<Action>();
         static readonly Thread Main = Thread.CurrentThread;
         static Script[] _scripts = { };
+        static float _unstepped;
 
         public static bool IsMainThread => Thread.CurrentThread == Main;
 
@@ -59,6 +60,8 @@ namespace UnityEngine
         public static void Frame(float seconds)
         {
             (Time.unscaledDeltaTime, Time.unscaledTime) = (seconds, Time.unscaledTime + seconds);
+            for (_unstepped += Time.deltaTime; _unstepped >= Time.fixedDeltaTime; _unstepped -= Time.fixedDeltaTime)
+                foreach (Script script in _scripts) Guarded(script.FixedUpdate);
             BeforeUpdate?.Invoke();
             foreach (Script script in _scripts)
                 if (script.Behaviour.enabled) Guarded(script.Update);
@@ -81,6 +84,7 @@ namespace UnityEngine
             var script = new Script
             {
                 Behaviour = behaviour, Update = Message("Update"), OnGUI = Message("OnGUI"),
+                FixedUpdate = Message("FixedUpdate"),
                 Order = type.GetCustomAttribute<DefaultExecutionOrder>(false)?.order ?? 0,
             };
             var others = _scripts.Where(each => !ReferenceEquals(each.Behaviour, behaviour));
@@ -118,13 +122,15 @@ namespace UnityEngine
 
     public static class Debug
     {
+        public static readonly List<string> Notes = new List<string>();
+        public static void Log(object message, Object context) => Notes.Add(message.ToString());
         public static void LogWarning(object message, Object context) => Engine.Warnings.Add(message.ToString());
         public static void LogException(Exception error, Object context) => Engine.Errors.Add(error.ToString());
     }
 
     public static class Time
     {
-        public static float timeScale = 1, unscaledTime, unscaledDeltaTime;
+        public static float timeScale = 1, fixedDeltaTime = 0.02f, unscaledTime, unscaledDeltaTime;
         public static float deltaTime => unscaledDeltaTime * timeScale;
     }
 
@@ -132,7 +138,7 @@ namespace UnityEngine
 
     public static class Application
     {
-        public static bool runInBackground;
+        public static bool runInBackground, isPlaying = true;
         public static string dataPath, temporaryCachePath;
         public static RuntimePlatform platform;
         public static bool isEditor => platform == RuntimePlatform.LinuxEditor;

@@ -95,6 +95,10 @@ namespace UnityEngine
             Source = File.ReadAllText(Directory.GetDirectories(Package, "Resources", SearchOption.AllDirectories)
                 .Select(folder => $"{folder}/{path}.shader").Single(File.Exists)),
         };
+
+        public static T GetBuiltinResource<T>(string path) where T : new() => new T();
+
+        public static T[] FindObjectsOfTypeAll<T>() => Engine.Objects.OfType<T>().ToArray();
     }
 
     public sealed class Material : Object
@@ -125,6 +129,7 @@ namespace UnityEngine
         public IList<int> triangles = new List<int>();
 
         public void MarkDynamic() { }
+        public void RecalculateNormals() { }
         public void Clear() => triangles.Clear();
         public void SetVertices(List<Vector3> from) => Copy(from, vertices);
         public void SetUVs(int channel, List<Vector2> from) => Copy(from, uv);
@@ -145,7 +150,7 @@ namespace UnityEngine
 
     public sealed class MeshRenderer : Behaviour
     {
-        public Material sharedMaterial;
+        public Material sharedMaterial, material;
         public int sortingOrder, sortingLayerID;
         public Rendering.ShadowCastingMode shadowCastingMode;
     }
@@ -200,6 +205,43 @@ namespace UnityEngine
     }
 
     public enum TextAnchor { UpperLeft, UpperRight, MiddleCenter }
+    public enum TextAlignment { Center }
+
+    public sealed class Font
+    {
+        public Material material => null;
+    }
+
+    public sealed class TextMesh : Component
+    {
+        public string text = "";
+        public Font font;
+        public int fontSize;
+        public float characterSize;
+        public bool richText = true;
+        public Color color;
+        public TextAnchor anchor;
+        public TextAlignment alignment;
+
+        public static string Shown => string.Concat(Engine.Objects.OfType<TextMesh>().Select(each =>
+            each.richText ? throw new ArgumentException("text as markup") : each.text + "\n"));
+    }
+
+    public static class GUILayout
+    {
+        /// <summary>The label of the button that is being clicked.</summary>
+        public static string Clicked;
+        public static bool Button(string text) => text == Clicked;
+    }
+
+    public static class Gizmos
+    {
+        public static readonly List<Ray> Rays = new List<Ray>();
+        public static Color color;
+        public static void DrawRay(Vector3 from, Vector3 direction) => Rays.Add(new Ray(from, direction));
+        public static void DrawWireMesh(Mesh mesh, Vector3 position, Quaternion rotation, Vector3 scale) { }
+    }
+
     public enum ScaleMode { StretchToFill }
     public enum EventType { Repaint }
 

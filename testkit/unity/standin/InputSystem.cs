@@ -47,6 +47,23 @@ namespace UnityEngine.InputSystem
 
     public class Gamepad : InputDevice { }
 
+    public enum InputActionType { Value, Button }
+
+    /// <summary>A test sets what the control at its binding does.</summary>
+    public sealed class InputAction
+    {
+        public static readonly List<InputAction> Enabled = new List<InputAction>();
+        public readonly string Binding;
+        public bool triggered;
+        public Vector3 Value;
+
+        public InputAction(InputActionType type, string binding) => Binding = binding;
+
+        public void Enable() => Enabled.Add(this);
+        public void Dispose() => Enabled.Remove(this);
+        public T ReadValue<T>() => (T)(object)Value;
+    }
+
     public sealed class Control
     {
         public bool wasPressedThisFrame;
@@ -67,6 +84,11 @@ namespace UnityEngine.InputSystem
     }
 }
 
+namespace UnityEngine.InputSystem.XR
+{
+    public class XRController : TrackedDevice { }
+}
+
 namespace UnityEngine.InputSystem.Utilities
 {
     public struct FourCC { public FourCC(char a, char b, char c, char d) { } }
@@ -77,7 +99,8 @@ namespace UnityEngine.InputSystem.Layouts
     [AttributeUsage(AttributeTargets.Field, AllowMultiple = true)]
     public sealed class InputControlAttribute : Attribute
     {
-        public string name, layout, usage;
+        public string name, layout, usage, processors;
+        public string[] usages;
         public uint bit;
         public bool noisy;
     }
@@ -100,11 +123,5 @@ namespace UnityEngine.InputSystem.LowLevel
     public static class InputState
     {
         public static InputUpdateType currentUpdateType;
-    }
-
-    public struct GamepadState : IInputStateTypeInfo
-    {
-        public uint buttons;
-        public Vector2 leftStick, rightStick;
     }
 }

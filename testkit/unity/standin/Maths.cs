@@ -11,6 +11,10 @@ namespace UnityEngine
         public Vector2(float x, float y) => (this.x, this.y) = (x, y);
         public static Vector2 zero => default;
         public Vector2 normalized => x == 0 && y == 0 ? zero : this / MathF.Sqrt(x * x + y * y);
+        public float magnitude => MathF.Sqrt(Dot(this, this));
+        public static float Dot(Vector2 a, Vector2 b) => a.x * b.x + a.y * b.y;
+        public static Vector2 Min(Vector2 a, Vector2 b) => new Vector2(Math.Min(a.x, b.x), Math.Min(a.y, b.y));
+        public static Vector2 Max(Vector2 a, Vector2 b) => new Vector2(Math.Max(a.x, b.x), Math.Max(a.y, b.y));
         public static Vector2 operator +(Vector2 a, Vector2 b) => new Vector2(a.x + b.x, a.y + b.y);
         public static Vector2 operator -(Vector2 a, Vector2 b) => new Vector2(a.x - b.x, a.y - b.y);
         public static Vector2 operator *(Vector2 a, Vector2 b) => new Vector2(a.x * b.x, a.y * b.y);
@@ -29,6 +33,18 @@ namespace UnityEngine
         public float x, y, z;
         public Vector3(float x, float y, float z) => (this.x, this.y, this.z) = (x, y, z);
         public static Vector3 forward => new Vector3(0, 0, 1);
+        public static Vector3 back => new Vector3(0, 0, -1);
+        public static Vector3 right => new Vector3(1, 0, 0);
+        public static Vector3 up => new Vector3(0, 1, 0);
+        public static Vector3 one => new Vector3(1, 1, 1);
+        public static Vector3 zero => default;
+        public static float Distance(Vector3 a, Vector3 b) => N.Vector3.Distance(a.Core, b.Core);
+        public static Vector3 Lerp(Vector3 a, Vector3 b, float t) => a + (b - a) * t;
+        public static Vector3 Max(Vector3 a, Vector3 b) =>
+            new Vector3(Math.Max(a.x, b.x), Math.Max(a.y, b.y), Math.Max(a.z, b.z));
+        internal N.Vector3 Core => new N.Vector3(x, y, z);
+        public static Vector3 operator -(Vector3 a) => a * -1;
+        public static Vector3 operator /(Vector3 a, float b) => a * (1 / b);
         public static float Dot(Vector3 a, Vector3 b) => a.x * b.x + a.y * b.y + a.z * b.z;
         public static Vector3 Scale(Vector3 a, Vector3 b) => new Vector3(a.x * b.x, a.y * b.y, a.z * b.z);
         public static Vector3 operator +(Vector3 a, Vector3 b) => new Vector3(a.x + b.x, a.y + b.y, a.z + b.z);
@@ -40,6 +56,20 @@ namespace UnityEngine
     {
         public float x, y, z, w;
         public Vector4(float x, float y, float z, float w) => (this.x, this.y, this.z, this.w) = (x, y, z, w);
+        public static implicit operator Vector4(Vector3 v) => new Vector4(v.x, v.y, v.z, 0);
+    }
+
+    public struct Pose
+    {
+        public Vector3 position;
+        public Quaternion rotation;
+        public Pose(Vector3 position, Quaternion rotation) => (this.position, this.rotation) = (position, rotation);
+    }
+
+    public struct Ray
+    {
+        public Vector3 origin, direction;
+        public Ray(Vector3 origin, Vector3 direction) => (this.origin, this.direction) = (origin, direction);
     }
 
     public struct Quaternion
@@ -55,11 +85,20 @@ namespace UnityEngine
             return new Quaternion(axis.x * sine, axis.y * sine, axis.z * sine, MathF.Cos(half));
         }
 
-        public static Quaternion operator *(Quaternion a, Quaternion b)
-        {
-            var q = new N.Quaternion(a.x, a.y, a.z, a.w) * new N.Quaternion(b.x, b.y, b.z, b.w);
-            return new Quaternion(q.X, q.Y, q.Z, q.W);
-        }
+        /// <summary>Only for a turn about z.</summary>
+        public Vector3 eulerAngles => new Vector3(0, 0, (2 * MathF.Atan2(z, w) * Mathf.Rad2Deg + 360) % 360);
+
+        N.Quaternion Core => new N.Quaternion(x, y, z, w);
+
+        static Quaternion Of(N.Quaternion q) => new Quaternion(q.X, q.Y, q.Z, q.W);
+
+        public static Quaternion Slerp(Quaternion a, Quaternion b, float t) => Of(N.Quaternion.Slerp(a.Core, b.Core, t));
+
+        // That matrix looks along −z.
+        public static Quaternion LookRotation(Vector3 forward, Vector3 up) =>
+            Of(N.Quaternion.CreateFromRotationMatrix(N.Matrix4x4.CreateWorld(default, -forward.Core, up.Core)));
+
+        public static Quaternion operator *(Quaternion a, Quaternion b) => Of(a.Core * b.Core);
 
         public static Vector3 operator *(Quaternion q, Vector3 v)
         {
@@ -97,6 +136,11 @@ namespace UnityEngine
         public float r, g, b, a;
         public Color(float r, float g, float b, float a = 1) => (this.r, this.g, this.b, this.a) = (r, g, b, a);
         public static Color white => new Color(1, 1, 1);
+        public static Color red => new Color(1, 0, 0);
+        public static Color green => new Color(0, 1, 0);
+        public static Color blue => new Color(0, 0, 1);
+        public static Color cyan => new Color(0, 1, 1);
+        public static Color yellow => new Color(1, 1, 0);
     }
 
     public static class Mathf
@@ -107,6 +151,10 @@ namespace UnityEngine
         public static int Min(int a, int b) => Math.Min(a, b);
         public static int Max(int a, int b) => Math.Max(a, b);
         public static int Clamp(int value, int min, int max) => Math.Clamp(value, min, max);
+        public static float Clamp(float value, float min, float max) => Math.Clamp(value, min, max);
+        public static float Clamp01(float value) => Clamp(value, 0, 1);
+        public static float Abs(float value) => Math.Abs(value);
+        public static float DeltaAngle(float from, float to) => MathF.IEEERemainder(to - from, 360);
         public static int CeilToInt(float value) => (int)Math.Ceiling(value);
         public static float Lerp(float a, float b, float t) => a + (b - a) * t;
         public static float Sin(float angle) => MathF.Sin(angle);

@@ -12,6 +12,8 @@ namespace UnityEngine
         public Object() => Engine.Register(this);
 
         public static void Destroy(Object thing) => Engine.Doom(thing);
+        public static T Instantiate<T>(T original, Transform parent) where T : Object =>
+            throw new NotSupportedException();
         public static bool operator ==(Object a, Object b) =>
             ReferenceEquals(a is { IsDestroyed: false } ? a : null, b is { IsDestroyed: false } ? b : null);
         public static bool operator !=(Object a, Object b) => !(a == b);
@@ -32,10 +34,13 @@ namespace UnityEngine
         readonly Transform _transform;
         public int layer;
         public string name;
+        public bool activeSelf = true;
 
         public GameObject(string name) => (this.name, _transform) = (name, AddComponent<Transform>());
 
         public Transform transform => Alive(_transform);
+
+        public void SetActive(bool value) => activeSelf = value;
 
         public T AddComponent<T>() where T : Component => (T)AddComponent(typeof(T));
 
@@ -44,8 +49,8 @@ namespace UnityEngine
         /// </summary>
         public Component AddComponent(Type type, bool enabled = true)
         {
-            foreach (var needs in type.GetCustomAttributes<RequireComponent>())
-                if (!Components.Any(needs.Type.IsInstanceOfType)) AddComponent(needs.Type);
+            foreach (Type needed in type.GetCustomAttributes<RequireComponent>().SelectMany(each => each.Types))
+                if (!Components.Any(needed.IsInstanceOfType)) AddComponent(needed);
             var component = (Component)Activator.CreateInstance(type);
             component.Owner = Alive(this);
             Components.Add(component);
@@ -60,6 +65,7 @@ namespace UnityEngine
 
         public GameObject gameObject => Alive(Owner);
         public Transform transform => gameObject.transform;
+        public string name => gameObject.name;
 
         public T GetComponent<T>() where T : Component
         {
@@ -69,11 +75,19 @@ namespace UnityEngine
         }
 
         public bool TryGetComponent<T>(out T found) where T : Component => (found = GetComponent<T>()) != null;
+
+        public bool TryGetComponent(Type type, out Component found) =>
+            (found = gameObject.Components.Find(type.IsInstanceOfType)) != null;
+
+        public T GetComponentInParent<T>() where T : Component =>
+            GetComponent<T>() ?? transform.parent?.GetComponentInParent<T>();
     }
 
     public class Behaviour : Component
     {
         bool _enabled;
+
+        public bool isActiveAndEnabled => _enabled;
 
         public bool enabled
         {
@@ -113,6 +127,14 @@ namespace UnityEngine
             set => localRotation = parent == null ? value : Quaternion.Inverse(parent.rotation) * value;
         }
 
+        public int childCount => Children.Count();
+
+        IEnumerable<Transform> Children => Engine.Objects.OfType<Transform>().Where(each => each.parent == this);
+
+        public Transform GetChild(int index) => Children.ElementAt(index);
+
+        public void SetPositionAndRotation(Vector3 to, Quaternion turn) => (position, rotation) = (to, turn);
+
         public void SetParent(Transform next, bool worldPositionStays) =>
             parent = worldPositionStays ? throw new NotSupportedException() : next;
 
@@ -128,24 +150,6 @@ namespace UnityEngine
                 ? point : parent.InverseTransformPoint(point)) - localPosition);
             return new Vector3(point.x / localScale.x, point.y / localScale.y, point.z / localScale.z);
         }
-    }
-
-    public sealed class PolygonCollider2D : Behaviour
-    {
-        public readonly List<Vector2> points = new List<Vector2>();
-        public int pathCount;
-
-        public void SetPath(int index, List<Vector2> path)
-        {
-            points.Clear();
-            foreach (Vector2 point in path) points.Add(point);
-        }
-    }
-
-    public sealed class MeshCollider : Behaviour
-    {
-        public Mesh sharedMesh;
-        public bool convex;
     }
 
     public sealed class AudioListener : Behaviour { }
@@ -166,8 +170,9 @@ namespace UnityEngine
 
     public sealed class RequireComponent : Attribute
     {
-        public readonly Type Type;
-        public RequireComponent(Type type) => Type = type;
+        public readonly Type[] Types;
+        public RequireComponent(Type type) => Types = new[] { type };
+        public RequireComponent(Type type, Type other) => Types = new[] { type, other };
     }
 
     public sealed class DefaultExecutionOrder : Attribute

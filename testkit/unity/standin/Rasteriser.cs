@@ -4,7 +4,7 @@ using System.Linq;
 namespace UnityEngine
 {
     /// <summary>
-    /// Draws what a camera sees, with C# in place of the two shaders. Every mesh here squarely faces the camera.
+    /// Draws what a camera sees, with C# in place of the picture's shader and the sample's. Nothing else is drawn.
     /// </summary>
     public static class Rasteriser
     {
@@ -18,7 +18,8 @@ namespace UnityEngine
                 Enumerable.Repeat(float.IsInfinity(wallDepth) ? camera.backgroundColor : new Color(0, 0, 1), count)
                     .ToArray();
             float[] depths = Enumerable.Repeat(Math.Min(wallDepth, camera.farClipPlane), count).ToArray();
-            foreach (var renderer in Engine.Objects.OfType<MeshRenderer>().Where(each => each.enabled)
+            foreach (var renderer in Engine.Objects.OfType<MeshRenderer>()
+                .Where(each => each.enabled && each.sharedMaterial?.Shader.Path is "Starfall/Glow" or "Arbridge/Picture")
                 .OrderBy(each => each.sortingOrder))
             {
                 Mesh mesh = renderer.GetComponent<MeshFilter>().sharedMesh;
@@ -39,9 +40,9 @@ namespace UnityEngine
             return bytes;
         }
 
-        delegate Color Shade(Color behind, Vector2 uv, Color colour, int pixel, float depth);
+        delegate Color Shade(Color behind, Vector3 vertex, Vector2 uv, Color colour, int pixel, float depth);
 
-        static readonly Shade Glow = (behind, uv, colour, _, _) =>
+        static readonly Shade Glow = (behind, _, uv, colour, _, _) =>
             Mix(behind, 1, colour, colour.a * MathF.Pow(Math.Max(1 - MathF.Sqrt(uv.x * uv.x + uv.y * uv.y), 0), 2));
 
         static Shade Picture(Material material, float[] depths)
@@ -50,10 +51,25 @@ namespace UnityEngine
                 (material.GetVector("_PictureRect"), material.GetVector("_Cutoff").x, material.color);
             (Texture mask, bool writesDepth) = (material.GetTexture("_MaskTex"), material.GetVector("_ZWrite").x != 0);
             Color Sample(Texture texture, Vector2 uv) => ((Texture2D)texture)?.Sample(uv) ?? Color.white;
-            return (behind, uv, _, pixel, depth) =>
+            Vector3 Three(string name) => material.GetVector(name) is var v ? new Vector3(v.x, v.y, v.z) : default;
+            (Vector4 pinhole, Vector4 q) = (material.GetVector("_Pinhole"), material.GetVector("_Turn"));
+            (Vector3 above, Vector3 below, Vector3 tangential) =
+                (Three("_Numerator"), Three("_Denominator"), Three("_Tangential"));
+            (Vector3 stretch, Vector3 shift) = (Three("_Stretch"), Three("_Shift"));
+            bool IsOutside(Vector2 uv) => Math.Max(Math.Abs(uv.x - 0.5f), Math.Abs(uv.y - 0.5f)) > 0.501f;
+            return (behind, vertex, _, _, pixel, depth) =>
             {
-                Color seen = Sample(material.mainTexture, new Vector2(part.x + uv.x * part.z, part.y + uv.y * part.w));
-                float alpha = tint.a * Sample(mask, uv).r;
+                Vector3 place = new Quaternion(q.x, q.y, q.z, q.w) * Vector3.Scale(vertex, stretch) + shift;
+                Vector2 ray = (Vector2)place / place.z;
+                float squared = Vector2.Dot(ray, ray), r2 = Math.Min(squared, tangential.z);
+                var powers = new Vector3(r2, r2 * r2, r2 * r2 * r2);
+                float radial = (1 + Vector3.Dot(above, powers)) / (1 + Vector3.Dot(below, powers));
+                Vector2 bent = ray * (radial + 2 * Vector2.Dot(tangential, ray)) + (Vector2)tangential * squared;
+                var uv = new Vector2(pinhole.z + pinhole.x * bent.x, pinhole.w + pinhole.y * bent.y);
+                var within = new Vector2((uv.x - part.x) / part.z, (uv.y - part.y) / part.w);
+                if (IsOutside(uv) || IsOutside(within)) return behind;
+                Color seen = Sample(material.mainTexture, uv);
+                float alpha = tint.a * Sample(mask, within).r;
                 if (alpha < cutoff) return behind;
                 if (writesDepth) depths[pixel] = depth;
                 return Mix(behind, 1 - alpha, new Color(seen.r * tint.r, seen.g * tint.g, seen.b * tint.b), alpha);
@@ -74,11 +90,15 @@ namespace UnityEngine
                     float u = Cross(b - p, c - p) / area, v = Cross(c - p, a - p) / area,
                         w = Cross(a - p, b - p) / area;
                     int pixel = (Screen.height - 1 - y) * Screen.width + x;
-                    if (u < 0 || v < 0 || w < 0 || a.z > depths[pixel]) continue;
+                    if (u < 0 || v < 0 || w < 0) continue;
+                    float depth = 1 / (u / a.z + v / b.z + w / c.z);  // It is 1/z that is linear on the screen.
+                    if (depth > depths[pixel]) continue;
+                    (u, v, w) = (u * depth / a.z, v * depth / b.z, w * depth / c.z);
+                    Vector3 vertex = mesh.vertices[i] * u + mesh.vertices[j] * v + mesh.vertices[k] * w;
+                    Vector2 uv = mesh.uv.Count > 0 ? mesh.uv[i] * u + mesh.uv[j] * v + mesh.uv[k] * w : default;
                     Color colour = mesh.colors.Count > 0
                         ? Mix(Mix(mesh.colors[i], u, mesh.colors[j], v), 1, mesh.colors[k], w) : default;
-                    colours[pixel] =
-                        shade(colours[pixel], mesh.uv[i] * u + mesh.uv[j] * v + mesh.uv[k] * w, colour, pixel, a.z);
+                    colours[pixel] = shade(colours[pixel], vertex, uv, colour, pixel, depth);
                 }
         }
 

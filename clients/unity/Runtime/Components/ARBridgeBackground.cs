@@ -12,7 +12,7 @@ namespace Arbridge
 
         public Color tint = Color.white;
 
-        readonly PictureQuad _quad = new PictureQuad(isBehindSprites: true, writesDepth: false);
+        readonly PictureSurface _quad = new PictureSurface(isBehindSprites: true, writesDepth: false);
 
         protected override Extras Needs => Extras.Video;
 
@@ -26,7 +26,8 @@ namespace Arbridge
             }
             float depth = Mathf.Lerp(view.Camera.nearClipPlane, view.Camera.farClipPlane, Distance);
             var whole = new Rect(0, 0, view.Lens.Width, view.Lens.Height);
-            _quad.Show(this, view, whole, depth, Source.CameraTexture, null, tint, PictureQuad.Rearmost);
+            _quad.Paint(this, view, whole, Source.CameraTexture, null, tint, PictureSurface.Rearmost)
+                .ShowFlat(view, whole, depth);
         }
 
         protected override void Detach() => _quad.Destroy();

@@ -14,6 +14,9 @@ namespace Arbridge
 
         bool _hasWarned;
 
+        /// <summary>What is wrong with how it is set up, for the Inspector to show; null if nothing is.</summary>
+        public virtual string SetupProblem => null;
+
         /// <summary>The one in use, or null.</summary>
         protected ARBridge Source { get; private set; }
 

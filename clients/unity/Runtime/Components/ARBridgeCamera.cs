@@ -1,3 +1,4 @@
+using System;
 using UnityEngine;
 
 namespace Arbridge
@@ -13,12 +14,22 @@ namespace Arbridge
         // Metres. Unity's usual 0.3 would cut off whatever is held up close.
         const float FarthestNearPlane = 0.05f;
 
+        const string UrpCameraData =
+            "UnityEngine.Rendering.Universal.UniversalAdditionalCameraData, Unity.RenderPipelines.Universal.Runtime";
+
         public PictureFit fit;
 
         Camera _camera;
         (float FieldOfView, float Near)? _before;
 
         internal Camera Camera => _camera != null ? _camera : _camera = GetComponent<Camera>();
+
+        // From Unity 6.2, URP warns of a camera without this, which a prefab for every pipeline cannot hold.
+        protected override void Attach()
+        {
+            if (Type.GetType(UrpCameraData) is Type data && !TryGetComponent(data, out _))
+                gameObject.AddComponent(data);
+        }
 
         protected override void Refresh()
         {
@@ -40,10 +51,10 @@ namespace Arbridge
             Lens lens = view.Lens;
             float near = Camera.nearClipPlane = Mathf.Min(Camera.nearClipPlane, FarthestNearPlane);
             // The matrix decides what is drawn; shadows and level of detail go by the field of view.
-            Camera.fieldOfView = 2 * Mathf.Atan(view.Extent.y / lens.Fy) * Mathf.Rad2Deg;
+            Camera.fieldOfView = 2 * Mathf.Atan(view.Extent.y / view.Focal.y) * Mathf.Rad2Deg;
             Vector2 centre = view.Middle - new Vector2(lens.Cx, lens.Cy);
             Vector2 low = centre - view.Extent, high = centre + view.Extent;
-            float x = near / lens.Fx, y = near / lens.Fy;
+            float x = near / view.Focal.x, y = near / view.Focal.y;
             Camera.projectionMatrix =
                 Matrix4x4.Frustum(low.x * x, high.x * x, low.y * y, high.y * y, near, Camera.farClipPlane);
         }

@@ -14,7 +14,7 @@ namespace Arbridge
         [Tooltip("Its place among sprites on the default sorting layer.")]
         public int sortingOrder;
 
-        readonly PictureQuad _quad = new PictureQuad(isBehindSprites: false, writesDepth: false);
+        readonly PictureSurface _quad = new PictureSurface(isBehindSprites: false, writesDepth: false);
 
         protected override Extras Needs => showPicture ? Extras.Masks | Extras.Video : Extras.Masks;
 
@@ -27,8 +27,8 @@ namespace Arbridge
                 _quad.Hide();
                 return;
             }
-            float depth = view.DepthOf(subject, transform);
-            _quad.Show(this, view, subject.MaskRect, depth, picture, subject.MaskTexture, tint, sortingOrder);
+            _quad.Paint(this, view, subject.MaskRect, picture, subject.MaskTexture, tint, sortingOrder)
+                .ShowFlat(view, subject.MaskRect, view.DepthOf(subject, transform));
         }
 
         protected override void Detach() => _quad.Destroy();

@@ -8,6 +8,9 @@ namespace Arbridge
         [Tooltip("The name under which it was taught. Empty means the first tracked object.")]
         public string objectName = "";
 
+        public override string SetupProblem =>
+            objectName != objectName.Trim() ? "The object's name has a space at its start or end." : null;
+
         /// <summary>The object while it is tracked, or else null.</summary>
         public ARBridgeObject Tracked =>
             Source != null && Source.Find(objectName) is { IsTracked: true } found ? found : null;

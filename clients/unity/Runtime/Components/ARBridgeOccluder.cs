@@ -4,6 +4,7 @@ namespace Arbridge
 {
     /// <summary>
     /// Lets a real object hide the virtual things behind it: its part of the picture is drawn again, at its depth.
+    /// The mask gives its outline, and the hull the depth of each part, so that a stick can point through a hoop.
     /// </summary>
     [AddComponentMenu("arbridge/ARBridge Occluder"), DefaultExecutionOrder(Order)]
     public sealed class ARBridgeOccluder : ARBridgeObjectBehaviour
@@ -11,24 +12,52 @@ namespace Arbridge
         [Tooltip("Added to the object's depth. Above zero, things at the object's own position stay visible.")]
         public float depthOffset;
 
-        readonly PictureQuad _quad = new PictureQuad(isBehindSprites: true, writesDepth: true);
+        [Tooltip("Takes the depth from the object's hull, if it is rigid and has one. Off, it is a flat cut-out.")]
+        public bool useHull = true;
+
+        readonly PictureSurface _flat = new PictureSurface(isBehindSprites: true, writesDepth: true);
+        readonly PictureSurface _hull = new PictureSurface(isBehindSprites: true, writesDepth: true);
 
         protected override Extras Needs => Extras.Masks | Extras.Video;
 
         protected override void Refresh()
         {
-            (ARBridgeObject subject, PictureView view) = (Tracked, Source.View);
-            if (subject?.MaskTexture == null || !view.IsReady || Source.CameraTexture == null)
-            {
-                _quad.Hide();
-                return;
-            }
+            PictureView view = Source.View;
+            ARBridgeObject subject = view.IsReady && Source.CameraTexture != null ? Tracked : null;
+            ARBridgeGeometry shape =
+                subject != null && useHull && !view.Camera.orthographic ? subject.RigidShape : null;
+            Texture mask = subject?.MaskTexture;
+            if (shape == null) _hull.Hide();
+            if (mask == null) _flat.Hide();
+            if (subject == null) return;
+
             Color tint = view.Camera.TryGetComponent(out ARBridgeBackground background) ? background.tint : Color.white;
+            Rect pixels = mask != null ? subject.MaskRect : new Rect(0, 0, view.Lens.Width, view.Lens.Height);
             float depth = view.DepthOf(subject, transform) + depthOffset;
-            _quad.Show(this, view, subject.MaskRect, depth, Source.CameraTexture, subject.MaskTexture, tint,
-                PictureQuad.Rearmost + 1);
+            if (shape != null)
+            {
+                float scale = depth / Mathf.Max(subject.PicturePosition.z, 1e-3f);
+                _hull.Paint(this, view, pixels, Source.CameraTexture, mask, tint, PictureSurface.Rearmost + 1)
+                    .ShowHull(view, subject, scale);
+                // The cut-out then only fills in what the hull misses, from behind it.
+                depth += Behind(subject, shape) * scale;
+            }
+            if (mask == null) return;
+            _flat.Paint(this, view, pixels, Source.CameraTexture, mask, tint, PictureSurface.Rearmost + 1)
+                .ShowFlat(view, pixels, depth);
         }
 
-        protected override void Detach() => _quad.Destroy();
+        protected override void Detach()
+        {
+            _flat.Destroy();
+            _hull.Destroy();
+        }
+
+        static float Behind(ARBridgeObject subject, ARBridgeGeometry shape)
+        {
+            (Vector3 away, float most) = (Quaternion.Inverse(subject.PictureRotation) * Vector3.forward, 0);
+            for (int i = 0; i < shape.Hull.Count; i++) most = Mathf.Max(most, Vector3.Dot(shape.Hull[i], away));
+            return most;
+        }
     }
 }

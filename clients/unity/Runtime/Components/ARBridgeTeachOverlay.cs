@@ -1,23 +1,25 @@
-using System.Globalization;
-using System.Linq;
 using UnityEngine;
 
 namespace Arbridge
 {
+    /// <summary>What a teach overlay shows. Waiting is the ring while nothing is held up.</summary>
+    public enum TeachStep { Idle, Waiting, Countdown, Review, Turn }
+
     /// <summary>
-    /// Lets a player teach an object: it draws the ring, the countdown and the server's advice over the game.
+    /// Leads the player through teaching an object. It shows the ring and its countdown, then what was learnt, while
+    /// the player can still reject that, and then asks for one slow turn of a rigid object.
     /// </summary>
     [AddComponentMenu("arbridge/ARBridge Teach Overlay"), DisallowMultipleComponent, DefaultExecutionOrder(Order)]
     public sealed class ARBridgeTeachOverlay : ARBridgeBehaviour
     {
-        const int Dots = 48;
-        const float NoteSeconds = 5;
-
-        static readonly string[] Numbers =
-            Enumerable.Range(0, 61).Select(n => n.ToString(CultureInfo.InvariantCulture)).ToArray();
+        // Seconds for which the outcome is shown, and for which the turn may bring no new side.
+        const float NoteSeconds = 5, TurnPatience = 6;
 
         [Tooltip("The name to teach under. Empty lets the server choose a new one.")]
         public string objectName = "";
+
+        [Tooltip("The object's longer side in metres; 0 if it is not known."), Range(0, 2)]
+        public float objectSize;
 
         [Tooltip("Seconds for the player to bring the object into the ring."), Range(0, 60)]
         public float countdown = 5;
@@ -25,66 +27,111 @@ namespace Arbridge
         [Tooltip("Starts teaching by itself while the server tracks nothing.")]
         public bool teachWhenEmpty = true;
 
+        [Tooltip("After teaching a rigid object, asks the player to show its other sides.")]
+        public bool inviteTurn = true;
+
         [Tooltip("Says on the screen why there is no picture or pose.")]
         public bool showStatus = true;
 
+        [Tooltip("For a headset: draws on a panel at this GameObject, one unit high and seen from -z.")]
+        public bool inWorld;
+
         public string prompt = "Hold something in the ring";
+
+        [Tooltip("Said while nothing is held up, unless the server has advice of its own.")]
+        public string waitingPrompt = "Nothing is held up";
+        public string reviewPrompt = "Is this your object?";
+        public string turnPrompt = "Turn it round once, slowly";
         public Color colour = new Color(1, 0.85f, 0.4f);
 
-        readonly ScreenText _text = new ScreenText();
-        string _note;
-        float _noteUntil;
+        readonly ScreenCanvas _screen = new ScreenCanvas();
+        readonly WorldPanel _panel = new WorldPanel();
+        string _note, _turnName;
+        float _noteLeft, _turnLeft;
+        int _turnSides;
 
         /// <summary>From <see cref="Teach"/> until the server has answered.</summary>
         public bool IsTeaching { get; private set; }
 
+        /// <summary>What it shows now, whoever began the teaching. A game should wait unless this is Idle.</summary>
+        public TeachStep Step =>
+            !IsLive ? TeachStep.Idle
+            : Source.Teaching is TeachingState ring ? ring.IsWaiting ? TeachStep.Waiting : TeachStep.Countdown
+            : Source.Review != null ? TeachStep.Review
+            : ShapeToTurn is { Kind: ObjectKind.Rigid, KnownSideCount: < ARBridgeGeometry.Sectors } ? TeachStep.Turn
+            : TeachStep.Idle;
+
+        // Asked for while the ring is still shown, the outline is there in the review's first frame.
+        protected override Extras Needs => Step == TeachStep.Idle ? Extras.None : Extras.Outlines;
+
         bool IsLive => Source != null && Source.Sequence > 0 && Source.Source == SourceStatus.Ok;
+
+        ARBridgeGeometry ShapeToTurn => inviteTurn && _turnLeft > 0 ? Source.Find(_turnName)?.PictureGeometry : null;
 
         /// <summary>Starts the countdown. It can be wired to a button.</summary>
         public async void Teach()
         {
             if (Source == null || IsTeaching) return;
             IsTeaching = true;
-            Reply reply = await Source.Teach(objectName, countdown: countdown);
+            Reply reply = await Source.Teach(objectName, objectSize > 0 ? objectSize : (float?)null, countdown);
             IsTeaching = false;
-            _note = reply.Ok ? string.Join(" ", reply.Advice) : reply.Error;
-            _noteUntil = Time.unscaledTime + NoteSeconds;
+            (_note, _noteLeft) = (reply.Ok ? string.Join(" ", reply.Advice) : reply.Error, NoteSeconds);
+            if (reply.Ok) ExpectTurn(reply.Name);
+            else SkipTurn();
         }
 
-        // With scene reload off, fields keep their values from the last Play, while time starts again.
-        protected override void Attach() => (useGUILayout, _noteUntil) = (false, 0);
+        /// <summary>
+        /// Ends the invitation to turn the object. It ends by itself once all sides are known, or no new one comes.
+        /// </summary>
+        public void SkipTurn() => _turnLeft = 0;
+
+        // With scene reload off, fields keep their values from the last Play.
+        protected override void Attach() => (useGUILayout, _noteLeft, _turnLeft) = (false, 0, 0);
 
         protected override void Refresh()
         {
-            bool isIdle = Source.Teaching == null && Time.unscaledTime >= _noteUntil;
+            FollowTurn();
+            if (Step != TeachStep.Review) _noteLeft -= Time.unscaledDeltaTime;
+            bool isIdle = Step == TeachStep.Idle && _noteLeft <= 0;
             if (teachWhenEmpty && IsLive && isIdle && Source.Objects.Count == 0) Teach();
+            if (!inWorld)
+            {
+                _panel.Destroy();
+                return;
+            }
+            _panel.Begin(transform, 1, Source.Lens);
+            Draw(_panel);
+            _panel.End();
         }
+
+        protected override void Detach() => _panel.Destroy();
 
         void OnGUI()
         {
-            if (Source == null || Event.current.type != EventType.Repaint) return;
-            PictureView view = Source.View;
-            if (!IsLive) _text.Line(showStatus ? Source.Status : null, 0.8f, 0.035f, Color.white);
-            else if (Source.Teaching is TeachingState teaching && view.IsReady) DrawRing(teaching, view);
-            else if (Time.unscaledTime < _noteUntil) _text.Line(_note, 0.9f, 0.035f, colour);
+            if (Source == null || inWorld || Event.current.type != EventType.Repaint) return;
+            _screen.View = Source.View;
+            Draw(_screen);
         }
 
-        void DrawRing(TeachingState teaching, in PictureView view)
+        void Draw(ITeachCanvas canvas)
         {
-            float size = 0.016f * Screen.height;
-            for (int dot = 0; dot < Dots; dot++)
-            {
-                float turn = 2 * Mathf.PI * dot / Dots;
-                Vector2 spoke = new Vector2(Mathf.Sin(turn), Mathf.Cos(turn)) * teaching.Radius;
-                Vector2 at = view.ToScreen(teaching.Centre + spoke);
-                var area = new Rect(at.x - size / 2, Screen.height - at.y - size / 2, size, size);
-                Color shade = dot < teaching.Progress * Dots ? colour : Color.white;
-                GUI.DrawTexture(area, Texture2D.whiteTexture, ScaleMode.StretchToFill, true, 0, shade, 0, size / 2);
-            }
-            _text.Line(prompt, 0.08f, 0.05f, Color.white);
-            int seconds = Mathf.Clamp(Mathf.CeilToInt(teaching.Countdown), 0, Numbers.Length - 1);
-            _text.Line(Numbers[seconds], 0.18f, 0.1f, colour);
-            _text.Line(teaching.Advice, 0.9f, 0.035f, colour);
+            (var drawing, string note) = (new TeachDrawing(canvas, colour), _noteLeft > 0 ? _note : null);
+            if (!IsLive) canvas.Line(showStatus ? Source.Status : null, 0.8f, 0.035f, Color.white);
+            else if (Source.Teaching is TeachingState ring)
+                drawing.Ring(ring, prompt, ring.IsWaiting && ring.Advice == "" ? waitingPrompt : ring.Advice);
+            else if (Source.Review is Review review) drawing.Review(review, Source.Find(review.Name), reviewPrompt);
+            else if (Step == TeachStep.Turn) drawing.Sides(Source.Find(_turnName), Source.Lens, turnPrompt, note);
+            else drawing.Words(null, null, note);
+        }
+
+        void ExpectTurn(string taught) => (_turnName, _turnLeft, _turnSides) = (taught, TurnPatience, 0);
+
+        void FollowTurn()
+        {
+            int sides = _turnSides | (ShapeToTurn?.Sides ?? 0);
+            if (Source.Review is Review review) ExpectTurn(review.Name);
+            else if (sides != _turnSides) (_turnSides, _turnLeft) = (sides, TurnPatience);
+            else _turnLeft -= Time.unscaledDeltaTime;
         }
     }
 }

@@ -63,6 +63,8 @@ namespace Arbridge.Core
             }
         }
 
+        internal string TokenPath => Path.Combine(Home, "tokens", Port.ToString(CultureInfo.InvariantCulture));
+
         /// <summary>Whether an endpoint has been chosen, by this setting or in the environment.</summary>
         public static bool IsGiven(string endpoint) => Given(endpoint, EndpointVariable) != null;
 
@@ -77,11 +79,10 @@ namespace Arbridge.Core
         internal Zmtp LogIn()
         {
             if (IsPaired) return new Zmtp("paired", Encoding.UTF8.GetBytes(_code));
-            string path = Path.Combine(Home, "tokens", Port.ToString(CultureInfo.InvariantCulture));
-            if (!File.Exists(path)) return null;
+            if (!File.Exists(TokenPath)) return null;
             // On Windows, any stricter sharing would keep a new server from replacing the file.
             using var file =
-                new FileStream(path, FileMode.Open, FileAccess.Read, FileShare.ReadWrite | FileShare.Delete);
+                new FileStream(TokenPath, FileMode.Open, FileAccess.Read, FileShare.ReadWrite | FileShare.Delete);
             return new Zmtp("local", new BinaryReader(file).ReadBytes(MostPasswordBytes));
         }
 

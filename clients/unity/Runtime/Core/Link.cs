@@ -69,12 +69,18 @@ namespace Arbridge.Core
         void Converse()
         {
             Zmtp zmtp = _address.LogIn();
-            if (zmtp == null || !(Resolve() is IPAddress host)) return;
+            if (!(Resolve() is IPAddress host)) return;
             using var connection = new Connection(zmtp);
             connection.BeginConnect(new IPEndPoint(host, _address.Port));
             double started = Clock.Now;
             while (!connection.AwaitConnected())
                 if (Mailbox.IsStopping || Clock.Now - started > ConnectWithin) return;
+            if (zmtp == null)
+            {
+                // A server that has only just started has written its token by now.
+                if (!connection.HasFailed && !File.Exists(_address.TokenPath)) throw new FileNotFoundException();
+                return;
+            }
             connection.Flush();
 
             using var session = new Session(zmtp, Mailbox, _address.IsPaired);
@@ -114,6 +120,8 @@ namespace Arbridge.Core
                 $"{_address} refused the pairing code. Is it right, and was --lan given?",
             AuthenticationException =>
                 $"{_address} refused the token in {Address.Home}. Is ARBRIDGE_HOME the same for both?",
+            FileNotFoundException => $"A server runs at {_address}, but there is no token at {_address.TokenPath}. "
+                + "Give the game and the server the same ARBRIDGE_HOME.",
             RefusedException => $"{_address} refused: {error.Message}",
             InvalidDataException => $"{_address} sent something malformed: {error.Message}.",
             _ => $"Cannot connect to {_address}: {error.Message}",

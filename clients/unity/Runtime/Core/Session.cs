@@ -14,7 +14,7 @@ namespace Arbridge.Core
     /// </summary>
     internal sealed class Session : IDisposable
     {
-        const int Major = 1, Minor = 0;
+        const int Major = 1, Minor = 1;
         const double PingEverySeconds = 0.25;
 
         readonly Zmtp _zmtp;
@@ -69,6 +69,7 @@ namespace Arbridge.Core
         {
             _asked = wishes;
             _writer.Begin("hello").Key("protocol").Array(2).Integer(Major).Integer(Minor);
+            _writer.Key("geometry").Bool(true);
             _writer.Key("outlines").Bool((wishes.Wants & Extras.Outlines) != 0);
             // Packing takes time at both ends, so masks come packed only where bandwidth matters more.
             _writer.Key("masks").Text((wishes.Wants & Extras.Masks) == 0 ? "none" : _isPaired ? "zlib" : "raw");

@@ -32,6 +32,12 @@ namespace Arbridge.Core
         /// <summary>Null if there is none. Valid until the next update.</summary>
         public Mask Mask { get; private set; }
 
+        /// <summary>As in the picture; null if none is known. Valid until the next update.</summary>
+        public Geometry Geometry { get; private set; }
+
+        /// <summary>Whether <see cref="Motion"/> is the mirror image of what the picture shows.</summary>
+        public bool IsUnmirrored { get; private set; }
+
         /// <summary>For an engine to hang its own view of this object on.</summary>
         public object Tag { get; set; }
 
@@ -42,6 +48,7 @@ namespace Arbridge.Core
         {
             bool wasTracked = IsTracked;
             (_record, Outline, Mask) = (entry.Record, entry.Outline, entry.HasMask ? entry.Mask : null);
+            Geometry = entry.Geometry.Checksum != 0 ? entry.Geometry : null;
             if (IsTracked && !wasTracked) changes.Enqueue(new Change(ChangeKind.Found, this));
             for (int button = 0; button < Record.Buttons; button++)
             {
@@ -51,7 +58,7 @@ namespace Arbridge.Core
                     for (int edge = Math.Max(last, now - Limits.ButtonEdges) + 1; edge <= now; edge++)
                         Set(button, edge % 2 != 0, changes);
             }
-            if (wasTracked && !IsTracked) changes.Enqueue(new Change(ChangeKind.Lost, this));
+            if (!IsTracked) LetGo(wasTracked, changes);
         }
 
         /// <summary>
@@ -59,12 +66,8 @@ namespace Arbridge.Core
         /// </summary>
         internal void Lose(Queue<Change> changes)
         {
-            for (int button = 0; button < Record.Buttons; button++) Set(button, false, changes);
-            if (IsTracked) changes.Enqueue(new Change(ChangeKind.Lost, this));
-            _record.State = Presence.Lost;
-            _record.Confidence = _record.Depth = _record.Twist = 0;
-            _record.Stick = default;
-            _record.Motion.Velocity = _record.Motion.AngularVelocity = default;
+            LetGo(IsTracked, changes);
+            (_record.State, _record.Confidence) = (Presence.Lost, 0);
             (Outline, Mask) = (Array.Empty<Vector2>(), null);
         }
 
@@ -72,6 +75,16 @@ namespace Arbridge.Core
         {
             Motion motion = IsTracked ? _record.Motion.After(seconds) : _record.Motion;
             Motion = alignment?.Apply(motion) ?? motion;
+            IsUnmirrored = alignment != null && alignment.Unmirrors;
+        }
+
+        void LetGo(bool wasTracked, Queue<Change> changes)
+        {
+            for (int button = 0; button < Record.Buttons; button++) Set(button, false, changes);
+            if (wasTracked) changes.Enqueue(new Change(ChangeKind.Lost, this));
+            _record.Depth = _record.Twist = 0;
+            _record.Stick = _record.Tilt = default;
+            _record.Motion.Velocity = _record.Motion.AngularVelocity = default;
         }
 
         // Presses and releases always alternate, even after a release of our own making.

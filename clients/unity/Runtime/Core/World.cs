@@ -1,3 +1,4 @@
+using System;
 using System.Collections.Generic;
 
 namespace Arbridge.Core
@@ -23,6 +24,7 @@ namespace Arbridge.Core
         readonly List<TrackedObject> _objects = new List<TrackedObject>(), _previous = new List<TrackedObject>();
         // With room for a few edges of every object, so that a skipped state does not make it grow.
         readonly Queue<Change> _changes = new Queue<Change>(8 * Limits.Objects);
+        TrackedObject _first;
         double _captured;
         long _run;
 
@@ -50,6 +52,8 @@ namespace Arbridge.Core
 
         public Teaching? Teaching { get; private set; }
 
+        public Review? Review { get; private set; }
+
         /// <summary>The newest state's picture, or null. Valid until the next update.</summary>
         public Picture Picture { get; private set; }
 
@@ -60,14 +64,15 @@ namespace Arbridge.Core
         public Alignment Alignment { get; set; }
 
         /// <summary>
-        /// The object of that name, or null. An empty name means the first that is tracked, or else the first.
+        /// The object of that name, or null. An empty name means the first that is tracked, and goes on meaning that
+        /// one until it is lost and another is in sight.
         /// </summary>
         public TrackedObject Find(string name)
         {
-            bool any = string.IsNullOrEmpty(name);
+            if (string.IsNullOrEmpty(name)) return _first;
             foreach (TrackedObject each in _objects)
-                if (any ? each.IsTracked : each.Name == name) return each;
-            return any && _objects.Count > 0 ? _objects[0] : null;
+                if (each.Name == name) return each;
+            return null;
         }
 
         /// <summary>
@@ -85,7 +90,7 @@ namespace Arbridge.Core
         {
             if (!IsConnected) return;
             foreach (TrackedObject each in _objects) each.Lose(_changes);
-            (IsConnected, Sequence, Teaching, Picture) = (false, 0, null, null);
+            (IsConnected, Sequence, Teaching, Review, Picture) = (false, 0, null, null, null);
             _changes.Enqueue(new Change(ChangeKind.Disconnected));
         }
 
@@ -105,18 +110,26 @@ namespace Arbridge.Core
                 _objects[i].Apply(entry, known != null && state.Run == _run, _changes);
             }
             foreach (TrackedObject gone in _previous) gone.Lose(_changes);
+            ChooseFirst();
 
             (_run, _captured, Sequence, Time, Lens) =
                 (state.Run, state.Captured, state.Sequence, state.Time, state.Lens);
             (IsMirrored, IsFrozen, Source, Teaching) = (state.IsMirrored, state.IsFrozen, state.Source, state.Teaching);
-            Picture = state.HasPicture ? state.Picture : null;
+            (Review, Picture) = (state.Review, state.HasPicture ? state.Picture : null);
             _changes.Enqueue(new Change(ChangeKind.State));
         }
 
         internal void Advance(double now)
         {
-            Age = Sequence > 0 ? now - _captured : double.PositiveInfinity;
+            Age = Sequence > 0 ? Math.Max(now - _captured, 0) : double.PositiveInfinity;
             foreach (TrackedObject each in _objects) each.Advance(Age + Lead, Alignment);
+        }
+
+        void ChooseFirst()
+        {
+            if (_previous.Contains(_first)) _first = null;
+            foreach (TrackedObject each in _objects)
+                if (_first == null || (each.IsTracked && !_first.IsTracked)) _first = each;
         }
 
         TrackedObject TakePrevious(string name)

@@ -1,3 +1,4 @@
+#if ARBRIDGE_INPUT_SYSTEM
 using System.Runtime.InteropServices;
 using UnityEngine;
 using UnityEngine.InputSystem;
@@ -8,6 +9,15 @@ using UnityEngine.Scripting;
 
 namespace Arbridge
 {
+    /// <summary>
+    /// Processors that change nothing. A layout cannot remove a stick's dead zone, which would come on top of the
+    /// server's, but it can put these in its place.
+    /// </summary>
+    internal static class Unprocessed
+    {
+        public const string Axis = "scale(factor=1)", Stick = "scaleVector2(x=1,y=1)";
+    }
+
     /// <summary>
     /// The controls of an <see cref="ARBridgeDevice"/>. The first three, and isTracked, are every tracked device's.
     /// </summary>
@@ -24,11 +34,19 @@ namespace Arbridge
         [InputControl(layout = "Quaternion")] public Quaternion deviceRotation;
         [InputControl(layout = "Vector3", noisy = true)] public Vector3 deviceVelocity;
         [InputControl(layout = "Vector3", noisy = true)] public Vector3 deviceAngularVelocity;
+
+        [InputControl(name = "stick/x", processors = Unprocessed.Axis)]
+        [InputControl(name = "stick/y", processors = Unprocessed.Axis)]
+        [InputControl(name = "stick/up", processors = Unprocessed.Axis)]
+        [InputControl(name = "stick/down", processors = Unprocessed.Axis)]
+        [InputControl(name = "stick/left", processors = Unprocessed.Axis)]
+        [InputControl(name = "stick/right", processors = Unprocessed.Axis)]
         [InputControl(layout = "Stick", usage = "Primary2DMotion")] public Vector2 stick;
         [InputControl(layout = "Axis")] public float depth;
         [InputControl(layout = "Axis")] public float twist;
 
-        [InputControl(name = "push", layout = "Button", bit = (uint)ObjectButton.Push, usage = "PrimaryAction")]
+        [InputControl(name = "push", layout = "Button", bit = (uint)ObjectButton.Push,
+            usages = new[] { "PrimaryAction", "Trigger", "TriggerButton", "Grip", "GripButton" })]
         [InputControl(name = "flickLeft", layout = "Button", bit = (uint)ObjectButton.FlickLeft)]
         [InputControl(name = "flickRight", layout = "Button", bit = (uint)ObjectButton.FlickRight)]
         [InputControl(name = "flickUp", layout = "Button", bit = (uint)ObjectButton.FlickUp)]
@@ -38,7 +56,28 @@ namespace Arbridge
         [InputControl(name = "isTracked", layout = "Button", bit = IsTrackedBit)]
         public uint buttons;
 
+        [InputControl(layout = "Vector2", usage = "Secondary2DMotion")] public Vector2 tilt;
+        [InputControl(layout = "Vector3", noisy = true)] public Vector3 pointerPosition;
+        [InputControl(layout = "Quaternion", noisy = true)] public Quaternion pointerRotation;
+
         public FourCC format => new FourCC('A', 'R', 'B', 'R');
+
+        /// <param name="subject">May be null.</param>
+        internal static ARBridgeDeviceState Of(ARBridgeObject subject, uint buttons)
+        {
+            var state = new ARBridgeDeviceState { buttons = buttons };
+            state.deviceRotation = state.pointerRotation = Quaternion.identity;
+            if (subject == null) return state;
+            Pose aim = subject.Aim;
+            (state.devicePosition, state.deviceRotation) = (subject.Position, subject.Rotation);
+            (state.pointerPosition, state.pointerRotation) = (aim.position, aim.rotation);
+            (state.deviceVelocity, state.deviceAngularVelocity) = (subject.Velocity, subject.AngularVelocity);
+            (state.stick, state.tilt) = (subject.Stick, subject.Tilt);
+            (state.depth, state.twist) = (subject.Depth, subject.Twist);
+            state.trackingState = subject.IsTracked ? WholePose : 0;
+            if (subject.IsTracked) state.buttons |= 1u << IsTrackedBit;
+            return state;
+        }
     }
 
     /// <summary>A real object as a tracked device. Bind to paths such as <c>&lt;ARBridgeDevice&gt;/push</c>.</summary>
@@ -55,20 +94,20 @@ namespace Arbridge
         {
             InputSystem.RegisterLayout<ARBridgeDevice>();
             InputSystem.RegisterLayout<ARBridgeGamepad>();
-        }
-
-        internal void Queue(ARBridgeObject subject, uint buttons)
-        {
-            var state = new ARBridgeDeviceState { deviceRotation = Quaternion.identity, buttons = buttons };
-            if (subject != null)
-            {
-                (state.devicePosition, state.deviceRotation) = (subject.Position, subject.Rotation);
-                (state.deviceVelocity, state.deviceAngularVelocity) = (subject.Velocity, subject.AngularVelocity);
-                (state.stick, state.depth, state.twist) = (subject.Stick, subject.Depth, subject.Twist);
-                state.trackingState = subject.IsTracked ? ARBridgeDeviceState.WholePose : 0;
-                if (subject.IsTracked) state.buttons |= 1u << ARBridgeDeviceState.IsTrackedBit;
-            }
-            InputSystem.QueueStateEvent(this, state);
+#if ARBRIDGE_XR_MODULE && ENABLE_VR
+            InputSystem.RegisterLayout<ARBridgeXRController>();
+#endif
         }
     }
+
+#if ARBRIDGE_XR_MODULE && ENABLE_VR
+    /// <summary>
+    /// The same controls as a hand controller, which the XR Interaction Toolkit's own actions find. None is its
+    /// thumbstick, which would move the player.
+    /// </summary>
+    [Preserve, InputControlLayout(stateType = typeof(ARBridgeDeviceState), displayName = "arbridge XR Controller",
+        canRunInBackground = true)]
+    public sealed class ARBridgeXRController : UnityEngine.InputSystem.XR.XRController { }
+#endif
 }
+#endif

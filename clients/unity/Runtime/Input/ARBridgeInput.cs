@@ -1,95 +1,39 @@
-using System;
 using UnityEngine;
-using UnityEngine.InputSystem;
-using UnityEngine.InputSystem.LowLevel;
 
 namespace Arbridge
 {
+    /// <summary>With twist and depth, clockwise is right and towards the camera is up.</summary>
+    public enum RightStick { TwistAndDepth, Tilt }
+
+    public enum ControllerHand { None, Left, Right }
+
     /// <summary>
     /// Adds a real object to the Input System while it is enabled, for input actions and TrackedPoseDriver.
     /// </summary>
     [AddComponentMenu("arbridge/ARBridge Input"), DefaultExecutionOrder(Order)]
-    public sealed class ARBridgeInput : ARBridgeObjectBehaviour
+    public sealed partial class ARBridgeInput : ARBridgeObjectBehaviour
     {
-        [Tooltip("Also adds a gamepad: the stick on the left, twist and depth on the right, push south, shake east, "
-            + "dwell west, flicks on the d-pad.")]
+        [Tooltip("Also adds a gamepad: the stick on the left, "
+            + "push south, shake east, dwell west, flicks on the d-pad.")]
         public bool gamepad;
+
+        [Tooltip("What moves that gamepad's right stick.")]
+        public RightStick rightStick;
+
+        [Tooltip("Also adds that hand's XR controller, for the XR Interaction Toolkit. Push is its trigger and grip.")]
+        public ControllerHand xrController;
 
         [Tooltip("Tells several objects apart: with 'Left' here, bind to <ARBridgeDevice>{Left}/push.")]
         public string usage = "";
 
-        // For each button, the object that holds it down.
-        readonly ARBridgeObject[] _holders = new ARBridgeObject[Enum.GetValues(typeof(ObjectButton)).Length];
-        ARBridgeGamepad _gamepad;
-        string _usage;
-
-        /// <summary>Null while this is disabled.</summary>
-        public ARBridgeDevice Device { get; private set; }
-
-        protected override void Attach()
-        {
-            (Device, _usage) = (InputSystem.AddDevice<ARBridgeDevice>(), "");
-            Refresh();
-            InputSystem.onBeforeUpdate += BeforeInputUpdate;
-            Source.ButtonPressed += Press;
-            Source.ButtonReleased += Release;
-        }
-
-        protected override void Refresh()
-        {
-            if (gamepad && _gamepad == null) _gamepad = InputSystem.AddDevice<ARBridgeGamepad>();
-            if (!gamepad) _gamepad = Removed(_gamepad);
-            if (usage != _usage && Device.added) InputSystem.SetDeviceUsage(Device, _usage = usage);
-        }
-
-        protected override void Detach()
-        {
-            InputSystem.onBeforeUpdate -= BeforeInputUpdate;
-            Source.ButtonPressed -= Press;
-            Source.ButtonReleased -= Release;
-            Array.Clear(_holders, 0, _holders.Length);
-            (Device, _gamepad) = (Removed(Device), Removed(_gamepad));
-        }
-
-        // What is queued here goes into this very update. Queued from Update, it would be a frame late.
-        void BeforeInputUpdate()
-        {
-            InputUpdateType update = InputState.currentUpdateType;
-            if (update == InputUpdateType.Editor || update == InputUpdateType.BeforeRender || Source == null) return;
-            Source.Poll();
-            Queue();
-        }
-
-        // Each edge is an event of its own, so an action sees a press and its release even within one frame.
-        void Press(ARBridgeObject subject, ObjectButton button)
-        {
-            if (!IsMine(subject)) return;
-            _holders[(int)button] = subject;
-            Queue();
-        }
-
-        void Release(ARBridgeObject subject, ObjectButton button)
-        {
-            if (_holders[(int)button] != subject) return;
-            _holders[(int)button] = null;
-            Queue();
-        }
-
-        void Queue()
-        {
-            if (Source == null) return;  // A handler has just disabled this.
-            uint buttons = 0;
-            for (int button = 0; button < _holders.Length; button++)
-                if (_holders[button] != null) buttons |= 1u << button;
-            ARBridgeObject subject = Source.Find(objectName);
-            if (Device.added) Device.Queue(subject, buttons);
-            if (_gamepad is { added: true }) _gamepad.Queue(subject, buttons);
-        }
-
-        static T Removed<T>(T device) where T : InputDevice
-        {
-            if (device is { added: true }) InputSystem.RemoveDevice(device);
-            return null;
-        }
+#if !ARBRIDGE_INPUT_SYSTEM
+        public override string SetupProblem => "It does nothing until the Input System package is installed.";
+#elif !ENABLE_INPUT_SYSTEM
+        public override string SetupProblem =>
+            "It does nothing until Active Input Handling, in the Player settings, includes the Input System.";
+#elif !(ARBRIDGE_XR_MODULE && ENABLE_VR)
+        public override string SetupProblem => xrController != ControllerHand.None
+            ? "An XR controller needs the built-in XR package, and a platform that has XR." : base.SetupProblem;
+#endif
     }
 }

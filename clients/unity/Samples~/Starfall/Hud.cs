@@ -16,7 +16,6 @@ namespace Starfall
 
         public void Draw(Game game, ARBridge bridge)
         {
-            if (bridge.Teaching != null) return;
             Score score = game.Sky.Score;
             Spell(score, game.Best);
             bool isLive = bridge.Sequence > 0 && bridge.Source == SourceStatus.Ok;
@@ -29,7 +28,7 @@ namespace Starfall
             if (game.Phase == Phase.Playing || game.Phase == Phase.Paused) DrawRound(score);
             if (game.Phase == Phase.Paused) Headline("Paused", null);
             else if (game.Phase == Phase.GameOver) Headline("Game over", _result);
-            else if (game.Phase == Phase.Title) Headline("STARFALL", "Bat the falling stars into the lanterns");
+            else if (game.Phase == Phase.Title) Headline("STARFALL", "Swing at the falling stars, and bat them into the lanterns");
             if (isLive) _text.Line(Hint(game), 0.76f, 0.035f, Color.white);
         }
 

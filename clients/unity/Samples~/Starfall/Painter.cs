@@ -84,7 +84,8 @@ namespace Starfall
                 Color colour = star.IsLit ? Gold : Ice;
                 for (int i = 1; i <= 10 && star.Warning <= 0; i++)
                     _glows.Spot(at + trail * i, 34 - 2 * i, Faded(colour, 0.55f - 0.05f * i));
-                if (star.Warning <= 0) PaintStar(at, Star.Radius * 1.2f, colour);
+                float size = Mathf.Min(0.4f + star.Burn / Star.BurnSeconds, 1.2f);
+                if (star.Warning <= 0) PaintStar(at, Star.Radius * size, colour);
                 else _glows.Oval(at, 14 + 50 * star.Warning, 14 + 50 * star.Warning, 5, Faded(Ice, 1 - star.Warning));
             }
             for (int life = 0; life < Score.MostLives; life++)

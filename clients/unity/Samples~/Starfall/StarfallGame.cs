@@ -69,7 +69,7 @@ namespace Starfall
 
         void OnGUI()
         {
-            if (Event.current.type == EventType.Repaint) _hud.Draw(Game, _bridge);
+            if (Event.current.type == EventType.Repaint && _teacher.Step == TeachStep.Idle) _hud.Draw(Game, _bridge);
         }
 
         void SeeBats()
@@ -111,10 +111,11 @@ namespace Starfall
             _wasTeaching = _teacher.IsTeaching;
             ARBridgeObject taught = _bridge.Find(BatName);
             bool isOnTrial = taught != null && _probation.IsOn;
-            bool wasTheWall = isOnTrial && _probation.HasFailed(BatOf(taught), Time.unscaledDeltaTime);
+            bool isShowing = _teacher.Step != TeachStep.Idle;  // The ring, the review or the turn.
+            bool wasTheWall = isOnTrial && !isShowing && _probation.HasFailed(BatOf(taught), Time.unscaledDeltaTime);
             if (wasTheWall || Keys.AsksToTeach(Hud.TeachButton)) _teacher.Teach();
             // The ring lies over the start star, which whatever is in it would otherwise touch at once.
-            Game.IsOnHold = isOnTrial || _teacher.IsTeaching || _bridge.Teaching != null;
+            Game.IsOnHold = isOnTrial || _teacher.IsTeaching || isShowing;
         }
 
         // Saved outright, because a phone's game is killed rather than quit.

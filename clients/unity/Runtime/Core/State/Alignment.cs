@@ -31,6 +31,9 @@ namespace Arbridge
         /// </summary>
         public float Scale { get; }
 
+        /// <summary>Whether x is negated first, to undo the server's mirror.</summary>
+        public bool Unmirrors => _unmirror;
+
         internal Motion Apply(Motion motion)
         {
             if (_unmirror)

@@ -12,9 +12,13 @@ namespace Arbridge
     }
 
     /// <summary>
-    /// Which rotation is really observed: none for a plain ball, roll for most things, all for a printed card.
+    /// Which rotation is really observed: none for a plain ball, all for a rigid thing. Direction is where a stick
+    /// points, but not its spin about itself.
     /// </summary>
-    public enum ObservedAxes { None, Roll, All }
+    public enum ObservedAxes { None, Roll, All, Direction }
+
+    /// <summary>Soft is a hand, a soft toy, or anything else that is followed only in the picture.</summary>
+    public enum ObjectKind { Soft, Ball, Stick, Rigid }
 
     /// <summary>
     /// The gestures that act as buttons. Dwell is off until the setting <c>dwell_time</c> is above zero.

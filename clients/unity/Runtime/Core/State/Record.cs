@@ -17,7 +17,10 @@ namespace Arbridge.Core
     /// <summary>What one state says of one object. docs/protocol.md describes each field.</summary>
     public struct Record
     {
-        internal const int Buttons = 7, FirstButton = 27, Fields = FirstButton + Buttons;
+        internal const int Buttons = 7, FirstButton = 27, Fields = 38;
+
+        /// <summary>Those that protocol 1.0 has.</summary>
+        internal const int LeastFields = FirstButton + Buttons;
 
         public Presence State;
         public ObservedAxes Axes;
@@ -26,6 +29,8 @@ namespace Arbridge.Core
         public Vector2 Stick;
         public float Confidence, Angle, Size, Depth, Twist;
         public int Finds;
+        public Vector2 Tilt;
+        public bool IsSizeGuessed;
 
         internal static Record From(float[] f, in Lens lens)
         {
@@ -44,11 +49,13 @@ namespace Arbridge.Core
                 },
                 Angle = f[19],
                 Size = f[20],
-                Axes = (ObservedAxes)(int)f[21],
+                Axes = (ObservedAxes)(int)(f[34] >= 0 && f[34] <= 3 ? f[34] : f[21]),
                 Stick = new Vector2(f[22], f[23]),
                 Depth = f[24],
                 Twist = f[25],
                 Finds = (int)f[26],
+                Tilt = new Vector2(f[35], f[36]),
+                IsSizeGuessed = f[37] != 0,
             };
         }
 

@@ -10,6 +10,7 @@ namespace Arbridge.Core
         public Vector2 Centre;
         public float Radius, Countdown, Progress;
         public string Advice;
+        public bool IsWaiting;
     }
 
     /// <summary>
@@ -19,6 +20,9 @@ namespace Arbridge.Core
     {
         public int Width, Height;
         public byte[] Rgba = Array.Empty<byte>(), Jpeg;
+
+        /// <summary>Why it came as JPEG, for a person.</summary>
+        public string JpegCause;
     }
 
     /// <summary>
@@ -34,6 +38,7 @@ namespace Arbridge.Core
         public bool IsMirrored, IsFrozen, HasPicture;
         public SourceStatus Source;
         public Teaching? Teaching;
+        public Review? Review;
 
         /// <summary>On the server's clock.</summary>
         public double Time, Sent;
@@ -49,6 +54,7 @@ namespace Arbridge.Core
         {
             public readonly int[] Counters = new int[Record.Buttons];
             public readonly List<Vector2> Outline = new List<Vector2>();
+            public readonly Geometry Geometry = new Geometry();
             public string Name;
             public Record Record;
             public Mask Mask;

@@ -9,8 +9,10 @@ namespace Arbridge.Core
     {
         readonly RepeatedText[] _names = Enumerable.Range(0, Objects).Select(_ => new RepeatedText()).ToArray();
         readonly RepeatedText _advice = new RepeatedText(), _ring = new RepeatedText();
+        readonly RepeatedText _reviewed = new RepeatedText(), _reviewAdvice = new RepeatedText();
         readonly float[] _floats = new float[2 * OutlinePoints];
         readonly Inflater _inflater = new Inflater(MaskSide * MaskSide);
+        Distortion _distortion;
 
         public void Decode(Slice message, Snapshot into)
         {
@@ -20,6 +22,7 @@ namespace Arbridge.Core
             into.Time = state["time"].Number();
             into.Sent = state["sent"].Number();
             into.Lens = ReadLens(state["lens"]);
+            if (state.TryFind("distortion", out var distortion)) into.Lens = Distorted(into.Lens, distortion);
             into.IsMirrored = state["mirrored"].Bool();
             into.IsFrozen = state["frozen"].Bool();
             Slice source = state["source"].Text();
@@ -28,9 +31,11 @@ namespace Arbridge.Core
                 : SourceStatus.Waiting;
             into.Teaching = state.TryFind("teaching", out var teaching)
                 ? ReadTeaching(teaching, into.Lens) : (Teaching?)null;
+            into.Review = state.TryFind("review", out var review) ? ReadReview(review) : (Review?)null;
 
             ReadNames(state["names"], into);
             ReadRecords(state["records"].Binary(), into);
+            ReadGeometries(state, into);
             if (state.TryFind("outlines", out var outlines)) ReadOutlines(outlines, into);
             if (state.TryFind("masks", out var masks)) ReadMasks(masks, state["packing"].Text(), into);
             (into.HasPicture, into.Ring) = (false, null);
@@ -46,6 +51,18 @@ namespace Arbridge.Core
             return new Lens(width, height, fx, fy, lens.Float(), height - lens.Float());
         }
 
+        Lens Distorted(in Lens lens, MessageReader coefficients)
+        {
+            Require(coefficients.Array() >= Distortion.Coefficients, "the distortion is cut short");
+            for (int i = 0; i < Distortion.Coefficients; i++) _floats[i] = coefficients.Float();
+            if (_distortion == null || !_distortion.Matches(_floats, lens)) _distortion = new Distortion(_floats, lens);
+            return new Lens(lens.Width, lens.Height, lens.Fx, lens.Fy, lens.Cx, lens.Cy, _distortion);
+        }
+
+        Review ReadReview(MessageReader review) =>
+            new Review(_reviewed.Of(review["name"].Text()), review["countdown"].Float(), review["progress"].Float(),
+                _reviewAdvice.Of(review["advice"].Text()));
+
         Teaching ReadTeaching(MessageReader teaching, in Lens lens)
         {
             MessageReader ring = teaching["ring"];
@@ -57,6 +74,7 @@ namespace Arbridge.Core
                 Countdown = teaching["countdown"].Float(),
                 Progress = teaching["progress"].Float(),
                 Advice = _advice.Of(teaching["advice"].Text()),
+                IsWaiting = teaching.TryFind("waiting", out var waiting) && waiting.Bool(),
             };
         }
 
@@ -81,14 +99,24 @@ namespace Arbridge.Core
             if (into.Count == 0) return;
             int stride = records.Length / into.Count;
             bool isWhole = stride % sizeof(float) == 0 && stride * into.Count == records.Length;
-            Require(isWhole && stride >= Record.Fields * sizeof(float), "the records have the wrong length");
+            Require(isWhole && stride >= Record.LeastFields * sizeof(float), "the records have the wrong length");
             for (int i = 0; i < into.Count; i++)
             {
-                Record.ReadFloats(records.After(i * stride), _floats, Record.Fields);
+                bool isShort = stride < Record.Fields * sizeof(float);
+                Record.ReadFloats(records.After(i * stride), _floats, isShort ? Record.LeastFields : Record.Fields);
+                if (isShort) (_floats[34], _floats[35], _floats[36], _floats[37]) = (_floats[21], 0, 0, 0);
                 into.Entries[i].Record = Record.From(_floats, into.Lens);
                 for (int button = 0; button < Record.Buttons; button++)
                     into.Entries[i].Counters[button] = (int)_floats[Record.FirstButton + button];
             }
+        }
+
+        void ReadGeometries(MessageReader state, Snapshot into)
+        {
+            bool areSent = state.TryFind("geometries", out var blocks);
+            Require(!areSent || blocks.Array() == into.Count, "geometries and names differ in number");
+            for (int i = 0; i < into.Count; i++)
+                into.Entries[i].Geometry.Decode(areSent ? blocks.Binary() : default, _floats);
         }
 
         void ReadOutlines(MessageReader outlines, Snapshot into)

@@ -34,6 +34,9 @@ namespace Arbridge.Core
         /// <summary>True once connecting has ended. If it failed, the next read or write throws.</summary>
         public bool AwaitConnected() => _socket.Poll(WaitMilliseconds * 1000, SelectMode.SelectWrite);
 
+        /// <summary>For once connecting has ended. A socket that has failed is readable, with nothing to read.</summary>
+        public bool HasFailed => _socket.Poll(0, SelectMode.SelectRead) && _socket.Available == 0;
+
         /// <summary>Waits a little for bytes and takes in all that have come. False if there were none.</summary>
         public bool Fill()
         {

@@ -10,6 +10,7 @@ namespace Arbridge.Core
 
         Ring _ring;
         int _misses;
+        string _failure;
         (int Width, int Height) _failedAt;
 
         public bool NeedsJpeg => _failedAt.Width > 0;
@@ -21,6 +22,7 @@ namespace Arbridge.Core
         {
             Picture picture = state.Picture;
             if (state.HasPicture && _failedAt != (picture.Width, picture.Height)) _failedAt = default;
+            picture.JpegCause = _failure ?? "the server could not make shared memory";
             if (state.Ring == null) Dispose();
             if (state.Ring == null || NeedsJpeg) return true;
             try
@@ -33,10 +35,12 @@ namespace Arbridge.Core
                 state.HasPicture = _ring.TryRead(state.Slot, state.Sequence, picture);
                 _misses = state.HasPicture ? 0 : _misses + 1;
                 if (_misses < MostMisses) return state.HasPicture;
+                _failure = $"the shared memory at {state.Ring} does not show what the server writes";
             }
-            catch (Exception)
+            catch (Exception error)
             {
                 // Each runtime and platform has its own way of saying that it cannot map, and one remedy serves all.
+                _failure = $"the shared memory at {state.Ring} cannot be mapped ({error.Message})";
             }
             Dispose();
             _failedAt = (picture.Width, picture.Height);

@@ -36,7 +36,7 @@ namespace Starfall
         /// <summary>The big star that a bat touches to begin.</summary>
         public Vector2 StartStar => new Vector2(Width / 2, 0.38f * Sky.Height);
 
-        /// <summary>While a bat is being taught or tried out, no round starts and one in play pauses.</summary>
+        /// <summary>While a bat is being taught, reviewed or tried out, no round starts and one in play pauses.</summary>
         public bool IsOnHold { get; set; }
 
         public bool CanStart => !IsOnHold && (Phase == Phase.Title || (Phase == Phase.GameOver && _wait <= 0));

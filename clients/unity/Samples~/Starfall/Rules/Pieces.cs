@@ -4,7 +4,7 @@ namespace Starfall
 {
     public sealed class Star
     {
-        public const float Radius = 20, WarningSeconds = 0.9f;
+        public const float Radius = 20, WarningSeconds = 0.9f, BurnSeconds = 1.2f;
 
         public Vector2 Position, Velocity;
 
@@ -13,6 +13,9 @@ namespace Starfall
 
         /// <summary>Struck by a bat or a nova, so it can pop a lantern.</summary>
         public bool IsLit;
+
+        /// <summary>Seconds until it burns out, once a bat at rest has stopped it.</summary>
+        public float Burn = float.PositiveInfinity;
 
         internal float SinceHit = float.PositiveInfinity;
     }

@@ -12,6 +12,7 @@ namespace Starfall
         public const float Height = 720;
         const float Gravity = 380, TopSpeed = 1500, WallBounce = 0.8f, BatBounce = 0.75f, LeastLaunch = 620;
         const float LeastLift = 420, SmashSpeed = 1000, NovaSpeed = 1100, LongestLull = 0.3f;
+        const float LeastSwing = 180, DullBounce = 0.3f;
         const float AimAssist = 0.6f, AimShare = 0.75f, HomingGain = 5, HomingAcceleration = 900;
         const float ChainReach = 170, ChainSeconds = 0.15f, ReturnSeconds = 1.2f, Margin = 80;
         const int LanternCount = 5, MostSubsteps = 200;
@@ -58,7 +59,8 @@ namespace Starfall
                     Vector2 way = lantern.Position - star.Position;
                     if (lantern.IsUp && way != Vector2.Zero && way.Length() < nearest.Length()) nearest = way;
                 }
-                (star.IsLit, star.Velocity) = (true, Vector2.Normalize(nearest) * NovaSpeed);
+                (star.IsLit, star.Burn) = (true, float.PositiveInfinity);
+                star.Velocity = Vector2.Normalize(nearest) * NovaSpeed;
             }
         }
 
@@ -87,6 +89,7 @@ namespace Starfall
             star.Warning -= seconds;
             if (star.Warning > 0) return true;
             star.SinceHit += seconds;
+            star.Burn -= seconds;
             if (!star.IsLit) Home(star, seconds);
             star.Velocity.Y -= Gravity * seconds;
             star.Position += star.Velocity * seconds;
@@ -107,7 +110,7 @@ namespace Starfall
                 Pop(lantern, isSmash ? Happened.Smash : Happened.Pop);
                 if (!isSmash) return false;
             }
-            if (star.Position.Y > -Star.Radius) return true;
+            if (star.Position.Y > -Star.Radius && star.Burn > 0) return true;
             Score.Miss();
             Tell(Happened.Miss, star.Position);
             return false;
@@ -133,13 +136,20 @@ namespace Starfall
             star.Position += normal * depth;
             float closing = Vector2.Dot(bat.VelocityAt(star.Position) - star.Velocity, normal);
             if (closing <= 0) return;
+            if (bat.VelocityAt(star.Position).Length() < LeastSwing)
+            {
+                // A bat that has not swung only stops the star, which then burns out.
+                star.Velocity += (1 + DullBounce) * closing * normal;
+                (star.IsLit, star.Burn) = (false, Math.Min(star.Burn, Star.BurnSeconds));
+                return;
+            }
             star.Velocity += (1 + BatBounce) * closing * normal;
             star.Velocity += Math.Max(LeastLaunch - Vector2.Dot(star.Velocity, normal), 0) * normal;
             if (normal.Y > -0.3f) star.Velocity.Y = Math.Max(star.Velocity.Y, LeastLift);  // Unless struck from above.
             Assist(star);
             // One blow, however many substeps it lasts.
             if (star.SinceHit > 0.15f) Tell(Happened.Hit, star.Position - normal * Star.Radius);
-            (star.IsLit, star.SinceHit) = (true, 0);
+            (star.IsLit, star.SinceHit, star.Burn) = (true, 0, float.PositiveInfinity);
         }
 
         // A launch that nearly points at a lantern is turned most of the way towards it.

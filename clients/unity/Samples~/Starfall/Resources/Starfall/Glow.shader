@@ -15,19 +15,30 @@ Shader "Hidden/Starfall/Glow"
             #pragma fragment frag
             #include "UnityCG.cginc"
 
+            struct appdata
+            {
+                float4 vertex : POSITION;
+                float2 uv : TEXCOORD0;
+                half4 color : COLOR;
+                UNITY_VERTEX_INPUT_INSTANCE_ID
+            };
+
             struct v2f
             {
                 float4 vertex : SV_POSITION;
                 float2 uv : TEXCOORD0;
                 half4 color : COLOR;
+                UNITY_VERTEX_OUTPUT_STEREO
             };
 
-            v2f vert(float4 vertex : POSITION, float2 uv : TEXCOORD0, half4 color : COLOR)
+            v2f vert(appdata v)
             {
                 v2f o;
-                o.vertex = UnityObjectToClipPos(vertex.xyz);
-                o.uv = uv;
-                o.color = color;
+                UNITY_SETUP_INSTANCE_ID(v);
+                UNITY_INITIALIZE_VERTEX_OUTPUT_STEREO(o);
+                o.vertex = UnityObjectToClipPos(v.vertex);
+                o.uv = v.uv;
+                o.color = v.color;
                 return o;
             }
 

@@ -4,7 +4,6 @@ import pytest
 
 from testkit.godot.engine import Godot
 from tests.behaviour.cases import POINTS, each_case, play
-from tests.godot.conftest import first_import, project  # noqa: F401
 
 pytestmark = pytest.mark.engine
 
@@ -55,7 +54,7 @@ class Adapter:
 
 
 @each_case
-def test_godot(project, case):  # noqa: F811
+def test_godot(project, case):
     @contextmanager
     def connect(server, case):
         settings = f"[arbridge]\ninput/lead={case.get('lead', 0.0)}\ninput/right_stick={int('right_stick' in case)}\n"
