@@ -19,7 +19,7 @@ from arbridge.ipc.commands import command_message, parse_command
 from arbridge.ipc.connection import Connection
 from arbridge.ipc.poses import Alignment
 from arbridge.ipc.protocol import WINDOW, Message
-from arbridge.ipc.received import State, count_presses
+from arbridge.ipc.received import State, choose_first, count_presses, rest_lost_objects
 from arbridge.ipc.video_reader import VideoReader
 from arbridge.state import Snapshot
 
@@ -116,6 +116,8 @@ class Client:
             video=self._video.take(message),
         )
         state.presses = count_presses(state, self._returned)
+        state.first = choose_first(state, self._returned)
+        rest_lost_objects(state)
         self._returned = state
         return state
 

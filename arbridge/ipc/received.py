@@ -8,7 +8,7 @@ from time import perf_counter
 import numpy as np
 
 from arbridge.ipc.poses import Alignment, extrapolated
-from arbridge.state import ObjectState, Snapshot
+from arbridge.state import ZERO, ObjectState, Presence, Snapshot
 
 
 @dataclass(slots=True, kw_only=True)
@@ -22,6 +22,8 @@ class State(Snapshot):
     """`time`, on this process's `perf_counter`."""
     presses: dict[str, dict[str, int]] = field(default_factory=dict)
     """For each object, how often each button was pressed since the state returned before; left out if never."""
+    first: str | None = None
+    """The name of the first tracked object. It stays until that is lost and another is in sight; None without any."""
     alignment: Alignment | None = None
     video: np.ndarray | bytes | None = field(default=None, repr=False)
     """The picture as it came: RGBA from shared memory, or a JPEG file's bytes."""
@@ -45,6 +47,22 @@ class State(Snapshot):
         """Where the object is now, or in `lead` seconds; in the play space if the client has been aligned."""
         moved = extrapolated(self.objects[name], self.age + lead)
         return self.alignment.apply(moved) if self.alignment else moved
+
+
+def choose_first(state: State, before: State | None) -> str | None:
+    """An object that returns never takes over from one that is in sight."""
+    kept = [before.first] if before and before.first is not None and before.first in state.objects else []
+    names = [*kept, *state.objects]
+    return next((name for name in names if state.objects[name].state != Presence.LOST), names[0] if names else None)
+
+
+def rest_lost_objects(state: State) -> None:
+    """Whatever the server sent, an object that is lost neither moves nor steers."""
+    for each in state.objects.values():
+        if each.state == Presence.LOST:
+            each.velocity = each.angular_velocity = ZERO
+            each.stick = each.tilt = (0.0, 0.0)
+            each.depth = each.twist = 0.0
 
 
 def count_presses(state: State, before: State | None) -> dict[str, dict[str, int]]:
