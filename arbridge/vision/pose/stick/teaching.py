@@ -102,8 +102,10 @@ def _parts(axis: Axis, colours: np.ndarray, beside: np.ndarray) -> tuple[np.ndar
 def _is_stick(axis: Axis, shown: np.ndarray, share: float, masked_beside: np.ndarray) -> bool:
     """Whether it is slender, has clear sides, fills the box's length, and is no mere stripe on something wider."""
     slenderness = share * math.dist(axis.start, axis.end) / (2 * np.percentile(axis.radii[shown], 80))
-    stripe = masked_beside[:, shown].all(axis=0).mean(), masked_beside[:, shown].any(axis=0).mean()
-    return slenderness >= _SLENDER and share > 0.6 and axis.strengths[shown].mean() > 0.45 and stripe[0] < 0.5
+    # The more of it that lies within the mask, the clearer its sides must be: a poor mask takes in background.
+    within = masked_beside[:, shown].all(axis=0).mean()
+    clear = within < 0.85 and axis.strengths[shown].mean() > 0.4 + 0.45 * within
+    return bool(slenderness >= _SLENDER and share > 0.7 and clear)
 
 
 def _skin_beyond(frame: np.ndarray, ends: np.ndarray) -> np.ndarray:
