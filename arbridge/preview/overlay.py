@@ -1,4 +1,4 @@
-"""Masks, outlines, trails and labels, drawn over the picture that they were found in."""
+"""Masks, outlines, hulls, axes, trails and labels, drawn over the picture that they were found in."""
 
 from __future__ import annotations
 
@@ -8,20 +8,31 @@ from collections.abc import Mapping
 import cv2
 import numpy as np
 
-from arbridge.preview import paint
+from arbridge.preview import paint, solids
 from arbridge.preview.paint import Colour, Point
-from arbridge.state import Mask, ObjectState, Presence
+from arbridge.state import SECTORS, Kind, Mask, ObjectState, Presence, Snapshot
 from arbridge.vision.boxes import covering_rect
 
 _TRAIL_SECONDS = 0.6
 _TRAIL_POINTS = 120
 _TINT = 0.2
+_INVITATION_SECONDS, _THANKS_SECONDS = 12.0, 2.0
+"""How long the invitation to turn an object outlasts its last new side, while some are unknown and once none is."""
 
 
 class Overlay:
-    """Remembers each object's colour and trail from one picture to the next."""
+    """Remembers each object's colour and trail from one picture to the next.
 
-    def __init__(self) -> None:
+    Parameters
+    ----------
+    inviting
+        Whether somebody is watching who could turn an object.
+    """
+
+    def __init__(self, *, inviting: bool = True) -> None:
+        self._inviting, self._time = inviting, 0.0
+        self._invitations: dict[str, tuple[int, float]] = {}
+        """For each rigid object, how many sides are known, and until when that is shown."""
         self.colours: dict[str, Colour] = {}
         self._trails: dict[str, deque[tuple[float, Point]]] = {}
 
@@ -38,9 +49,11 @@ class Overlay:
             if state.state != Presence.LOST:
                 x, y, w, h = state.box
                 trail.append((time, (x + w / 2, y + h / 2)))
+        self._follow_sides(objects, time)
 
-    def draw(self, picture: np.ndarray, objects: Mapping[str, ObjectState], scale: float = 1.0) -> None:
+    def draw(self, picture: np.ndarray, snapshot: Snapshot, scale: float = 1.0) -> None:
         """Draw the states last given to `follow` on `picture`, which is their frame magnified by `scale`."""
+        objects = snapshot.objects
         text_height = max(round(max(picture.shape) / 64), 13)
         width = max(round(text_height / 8), 1)
         in_sight = {name: state for name, state in objects.items() if state.state != Presence.LOST}
@@ -48,16 +61,34 @@ class Overlay:
             colour = self.colours[name]
             if state.mask is not None:
                 tint(picture, state.mask, scale, colour, _TINT)
+            solids.hull(picture, state, snapshot.lens, scale, paint.INK)
             _trail(picture, np.array([point for _, point in self._trails[name]]) * scale, colour, width)
             if state.outline is not None and len(state.outline):
                 paint.line(picture, state.outline * scale, colour, width, closed=True)
             else:
                 brackets(picture, np.multiply(state.box, scale), paint.STATE_COLOURS[state.state], width)
+            solids.axes(picture, state, snapshot.lens, scale, width)
         for name, state in in_sight.items():
             _label(picture, name, state, np.multiply(state.box, scale), self.colours[name], text_height)
         for row, name in enumerate(name for name in objects if name not in in_sight):
             corner = np.array((text_height / 2, (row + 1) * text_height * 2.2, 0, 0))
             _label(picture, name, objects[name], corner, self.colours[name], text_height)
+        invited = {name: until for name, (_, until) in self._invitations.items() if name in in_sight}
+        if invited and max(invited.values()) > self._time and not (snapshot.teaching or snapshot.review):
+            name = max(invited, key=lambda name: invited[name])
+            _invitation(picture, name, objects[name], text_height, asking=self._inviting and not snapshot.frozen)
+
+    def _follow_sides(self, objects: Mapping[str, ObjectState], time: float) -> None:
+        before, self._invitations, self._time = self._invitations, {}, time
+        for name, state in objects.items():
+            if not state.geometry or state.geometry.kind != Kind.RIGID:
+                continue
+            known = state.geometry.sides.bit_count()
+            if name in before and before[name][0] == known:
+                self._invitations[name] = before[name]
+            elif state.state == Presence.TRACKED:
+                seconds = _INVITATION_SECONDS if known < SECTORS else _THANKS_SECONDS * (name in before)
+                self._invitations[name] = known, time + seconds
 
 
 def tint(picture: np.ndarray, mask: Mask, scale: float, colour: Colour, strength: float) -> None:
@@ -84,6 +115,20 @@ def _trail(picture: np.ndarray, points: np.ndarray, colour: Colour, width: int) 
     paint.line(picture, points, colour, max(width // 2, 1))
     paint.line(picture, points[len(points) // 2 :], colour, width)
     paint.disc(picture, points[-1], width * 1.8, paint.INK)
+
+
+def _invitation(picture: np.ndarray, name: str, state: ObjectState, height: int, *, asking: bool) -> None:
+    assert state.geometry
+    known, name = state.geometry.sides.bit_count(), paint.shortened(name, height, height * 9)
+    heading = f"Turn {name} once, slowly" if asking and known < SECTORS else name
+    note = f"{known} of {SECTORS} sides known" if known < SECTORS else "All sides known"
+    h = 4 * height
+    w = h + max(paint.text_width(heading, height), paint.text_width(note, height)) + height
+    x, y = picture.shape[1] - w - height, picture.shape[0] - h - height
+    paint.plate(picture, (x, y, w, h), paint.PANEL, height // 2)
+    solids.dial(picture, (x + h / 2, y + h / 2), 0.33 * h, state)
+    paint.text(picture, heading, (x + h, y + 0.34 * h), height)
+    paint.text(picture, note, (x + h, y + 0.68 * h), height, paint.FAINT if known < SECTORS else paint.GOOD)
 
 
 def _label(picture: np.ndarray, name: str, state: ObjectState, box: np.ndarray, colour: Colour, height: int) -> None:

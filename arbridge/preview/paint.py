@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from arbridge.state import Presence, Rect
+from arbridge.vision.boxes import covering_rect
 
 Colour = tuple[int, int, int]
 Point = tuple[float, float]
@@ -103,6 +104,18 @@ def line(
     picture: np.ndarray, points: Sequence[Point] | np.ndarray, colour: Colour, width: int, *, closed: bool = False
 ) -> None:
     cv2.polylines(picture, [_fixed(points)], closed, colour, width, cv2.LINE_AA, _SHIFT)
+
+
+def faint_lines(picture: np.ndarray, ends: np.ndarray, colour: Colour, strength: float) -> None:
+    """Thin lines that the picture shows through. `ends` is N × 2 × 2."""
+    if not len(ends):
+        return
+    low, high = ends.min(axis=(0, 1)) - 1, ends.max(axis=(0, 1)) + 1
+    x, y, w, h = covering_rect((*low, *(high - low)), (picture.shape[1], picture.shape[0]))
+    if w and h:
+        region = picture[y : y + h, x : x + w]
+        lined = cv2.polylines(region.copy(), list(_fixed(ends - (x, y))), False, colour, 1, cv2.LINE_AA, _SHIFT)
+        cv2.addWeighted(lined, strength, region, 1 - strength, 0, region)
 
 
 def _fixed(points: Point | Sequence[Point] | np.ndarray) -> np.ndarray:

@@ -114,7 +114,7 @@ class Screen:
             self._draw_panes(report, picture)
         elif self.layout is Layout.DISTANCE:
             picture = panes.colour_distance(picture)
-        self._overlay.draw(picture, snapshot.objects, self._scale)
+        self._overlay.draw(picture, snapshot, self._scale)
         if report.problem:
             picture //= 3
         elif snapshot.teaching:

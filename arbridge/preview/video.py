@@ -51,14 +51,14 @@ def writing_video(draft: Path, name: Path, size: tuple[int, int], rate: float) -
     writer = cv2.VideoWriter(str(draft), cv2.CAP_FFMPEG, cv2.VideoWriter.fourcc(*codec), _tidy(rate), even)
     if not writer.isOpened():
         raise InputError(f"cannot write {name}: this OpenCV cannot encode {even[0]}×{even[1]} {codec} video")
-    overlay, written = Overlay(), 0
+    overlay, written = Overlay(inviting=False), 0
 
     def write(step: Step) -> None:
         nonlocal written
         pixels = mirrored_picture(step.frame.pixels) if step.snapshot.mirrored else step.frame.pixels
         picture = cv2.copyMakeBorder(pixels, 0, extra_y, 0, extra_x, cv2.BORDER_REPLICATE)
         overlay.follow(step.snapshot.objects, step.frame.time)
-        overlay.draw(picture, step.snapshot.objects)
+        overlay.draw(picture, step.snapshot)
         writer.write(picture)
         written += 1
 
