@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from arbridge.lens import project
+from arbridge.limits import MAX_HULL_CORNERS, MAX_HULL_FACES
 from arbridge.quaternions import rotated
 from arbridge.state import IDENTITY, ZERO, Axes, Geometry, Kind, Lens, Mask
 from testkit.scripted import LENS, make_object
@@ -31,6 +32,13 @@ def make_stick(length=0.4, thickness=0.01):
     """It points up."""
     ends = {"tip": (0, length / 2, 0), "grip": (0, -length / 2, 0), "pointing": (0, 1, 0)}
     return make_box((thickness, length, thickness), kind=Kind.STICK, **ends)
+
+
+def make_largest():
+    """As many corners and faces as the protocol allows, for timing: the box's own, repeated."""
+    box = make_box()
+    hull, faces = np.resize(box.hull, (MAX_HULL_CORNERS, 3)), np.resize(box.faces, (MAX_HULL_FACES, 3))
+    return replace(box, hull=hull, faces=faces)
 
 
 def malformed_geometries(block):

@@ -16,9 +16,11 @@ from benchmarks.report import parser, publish, table
 from testkit.godot.engine import Godot, make_project, open_in_editor
 from testkit.scripted import ScriptedServer, make_object
 from testkit.server import serving
+from testkit.solids import make_largest
 
 MEASURE = f'return await load("{Path(__file__).with_name("measure.gd").as_posix()}").new().run(given)'
 STATES = 100
+LARGEST = make_largest()
 EVERYTHING = 7
 CASES = [
     ("one object", 1, 0, 0.2),
@@ -48,7 +50,9 @@ def wave(server: ScriptedServer) -> None:
 def cost(project: Path, count: int, extras: int) -> list[str]:
     lens = Lens(1280, 720, 1000, 1000, 640, 360)
     with ScriptedServer(lens=lens, to_rgba=lambda bgr, out: cv2.cvtColor(bgr, cv2.COLOR_BGR2RGBA, out)) as server:
-        server.objects |= {f"object {number}": make_object((100, 80, 160, 160)) for number in range(count)}
+        server.objects |= {
+            f"object {number}": make_object((100, 80, 160, 160), geometry=LARGEST) for number in range(count)
+        }
         server.picture = np.zeros((720, 1280, 3), np.uint8)
         spent, fresh, _ = measure(project, server.stream(30, wave).port, extras=extras, fps=60).T
     figures = (spent.mean(), np.median(spent[fresh > 0]), np.median(spent[fresh == 0]))

@@ -20,6 +20,7 @@ from arbridge.state import Lens
 from benchmarks.report import parser, publish, table
 from testkit.scripted import ScriptedServer, circle, make_object
 from testkit.server import serving
+from testkit.solids import make_largest
 from testkit.unity.player import Player, build
 
 LENS = Lens(1280, 720, 1000.0, 1000.0, 640.0, 360.0)
@@ -37,7 +38,8 @@ def scripted() -> ScriptedServer:
     server = ScriptedServer(lens=LENS, lan=True)
     turns = np.linspace(0, math.tau, 48, endpoint=False)
     outline = (160 + 60 * np.c_[np.cos(turns), np.sin(turns)]).astype(np.float32)
-    server.objects |= {f"ball {n}": make_object((100, 100, 120, 120), outline=outline) for n in range(8)}
+    shape = {"outline": outline, "geometry": make_largest()}
+    server.objects |= {f"ball {n}": make_object((100, 100, 120, 120), **shape) for n in range(8)}
     server.picture = np.zeros((720, 1280, 3), np.uint8)
     return server.stream(RATE, circle)
 

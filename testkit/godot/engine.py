@@ -129,6 +129,12 @@ class Godot:
     def wait(self, condition, seconds=PATIENCE):
         assert self.run(f"return await until(func(): return {condition}, {seconds})"), f"never true: {condition}"
 
+    def move_to(self, server):
+        """For a Godot that outlives a test, and so its server and home."""
+        code = 'OS.set_environment("ARBRIDGE_HOME", given[0]); ARBridge.connect_to("localhost:%d" % given[1])'
+        self.run(code, [server.environment["ARBRIDGE_HOME"], server.port])
+        self.show(server)
+
     def show(self, server):
         """Publish a scripted server's state, and wait until the nodes have seen it."""
         self.wait("ARBridge.connected")

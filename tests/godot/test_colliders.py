@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from arbridge.state import Kind
-from testkit.godot.engine import Godot
+from testkit.godot.engine import Godot, free_port
 from testkit.solids import about, make_box, make_stick, seen
 
 pytestmark = pytest.mark.engine
@@ -69,16 +69,24 @@ class Bench:
         return (hits - [(0, 0), (0, 0), (320, 240)]) / (600, -600)
 
 
-@pytest.fixture(params=["2-D", "3-D", "3-D with Jolt"])
-def bench(request, project, server):
-    if "Jolt" in request.param:
-        (project / "override.cfg").write_text('[physics]\n3d/physics_engine="Jolt Physics"\n')
+@pytest.fixture(scope="module", params=["2-D", "3-D", "3-D with Jolt"])
+def engine(request, project):
+    physics = "Jolt Physics" if "Jolt" in request.param else "GodotPhysics3D"
+    (project / "override.cfg").write_text(f'[physics]\n3d/physics_engine="{physics}"\n')
     try:
-        with Godot(project, server.port) as godot:
-            godot.show(server)
-            yield Bench(godot, server, request.param[:3])
+        godot = Godot(project, free_port())
     finally:
-        (project / "override.cfg").unlink(missing_ok=True)
+        (project / "override.cfg").unlink()
+    with godot:
+        yield godot, request.param[:3]
+
+
+@pytest.fixture
+def bench(engine, server):
+    godot, space = engine
+    godot.move_to(server)
+    yield Bench(godot, server, space)
+    godot.run("kept.bat.free(); kept.body.free()")
 
 
 def test_a_thin_stick_at_twelve_metres_a_second_takes_a_marble_along(bench):
@@ -101,6 +109,17 @@ def test_a_stick_that_only_turns_hands_on_the_speed_of_its_tip(bench):
     ((bat, marble, _),) = bench.hits()
     speed = 1.2 / FRAME * 0.15
     assert (bat[0], marble[0]) == (pytest.approx(-speed, rel=0.05), pytest.approx(-1.5 * speed, rel=0.08))
+
+
+def test_a_slow_push_keeps_a_marble_in_front_and_never_flings_it(bench):
+    bench.hold(-0.05)
+    bench.put_marble(0, 0.05)
+    for frame in range(16):
+        bench.hold(-0.05 + 0.01 * frame, velocity=(0.3, 0, 0))
+    x, speed = bench.godot.get("[kept.body.position.x, kept.body.linear_velocity.length()]")
+    x, speed = (x - 1, speed) if bench.space == "3-D" else ((x - 320) / 600, speed / 600)
+    assert x > 0.105
+    assert speed < 0.45
 
 
 def test_an_object_that_is_found_elsewhere_or_passes_by_hits_nothing(bench):

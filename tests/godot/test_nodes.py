@@ -53,15 +53,9 @@ def rig(screen, server):
 
 
 def begin_scene(screen, server, window):
-    code = """
-        tree.root.size = Vector2i(given[1], given[2])
-        kept.scene = add(Node.new())
-        ARBridge.connect_to("localhost:%d" % given[0])
-        ARBridge.request(kept.scene, 7)
-    """
-    screen.run(f'OS.set_environment("ARBRIDGE_HOME", "{server.environment["ARBRIDGE_HOME"]}")')
-    screen.run(code, [server.port, *window])
-    screen.show(server)
+    screen.run("tree.root.size = Vector2i(given[0], given[1])", window)
+    screen.run("kept.scene = add(Node.new()); ARBridge.request(kept.scene, 7)")
+    screen.move_to(server)
 
 
 def hold(godot, server, lens, *pose):
