@@ -49,6 +49,9 @@ MAX_INTRINSICS_BYTES = 4 << 20
 """Of another program's calibration, packed and unpacked."""
 MAX_OBJECT_BYTES = 64 * 1024 * 1024
 """Of one stored object, unpacked."""
+MAX_MODEL_BYTES = 24 << 20
+MAX_MODEL_ARRAYS = 256
+"""Of what has been learnt of one object in 3-D, unpacked."""
 
 # One record of a recording: its header, or a frame with its commands.
 MAX_RECORD_BYTES = 128 << 20

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
 
+from arbridge.checks import as_size
 from arbridge.errors import InputError
 from arbridge.lengths import LARGEST_WITHOUT_UNIT, METRES, describe_lengths, parse_length, parse_lengths
 from arbridge.limits import MAX_SHAPE_FACES
@@ -41,15 +43,43 @@ class Shape:
         N × 3 float64 metres, about the centre of that box.
     faces
         M × 3 indices, anticlockwise from outside; at most `MAX_SHAPE_FACES`.
-    description
-        For people, such as "box, 6 × 4 × 2 cm".
     """
 
     kind: ShapeKind
     size: float
     vertices: np.ndarray
     faces: np.ndarray
-    description: str
+
+    @property
+    def description(self) -> str:
+        """For people, such as "box, 6 × 4 × 2 cm"."""
+        width, height, depth = np.ptp(self.vertices, axis=0).tolist()
+        lengths = {"ball": [width], "cylinder": [width, height], "stick": [height]}
+        return f"{self.kind}, {describe_lengths(*lengths.get(self.kind, (width, height, depth)))}"
+
+    def resized(self, size: float) -> Shape:
+        return replace(self, size=size, vertices=self.vertices * (size / self.size))
+
+    def to_plain(self) -> dict[str, Any]:
+        """For JSON or msgpack."""
+        return {"kind": self.kind, "size": self.size, "vertices": self.vertices.tolist(), "faces": self.faces.tolist()}
+
+    @classmethod
+    def from_plain(cls, plain: Any) -> Shape:
+        """The reverse of `to_plain`; it refuses what no shape has."""
+        with suppress(TypeError, ValueError, LookupError, OverflowError), np.errstate(all="ignore"):
+            vertices, faces = np.array(plain["vertices"], np.float64), np.array(plain["faces"], np.int64)
+            shape = cls(plain["kind"], as_size(plain["size"]), vertices, faces)
+            if (
+                shape.kind in get_args(ShapeKind)
+                and vertices.shape[1:] == faces.shape[1:] == (3,)
+                and max(len(faces), len(vertices) / 3) <= MAX_SHAPE_FACES
+                and 0 <= faces.min() <= faces.max() < len(vertices)
+                and np.allclose((np.ptp(vertices, axis=0).max(), 2 * abs(vertices).max()), shape.size)
+                and face_normals(vertices, faces).any()
+            ):
+                return shape
+        raise InputError(f"a stored shape must have a kind, a size and 1 to {MAX_SHAPE_FACES} faces that agree with it")
 
     def __eq__(self, other: object) -> bool:
         return (
@@ -61,6 +91,10 @@ class Shape:
 
     def __hash__(self) -> int:
         return hash((self.kind, self.size))
+
+
+Dimensions = float | Shape
+"""What may be given of an object: its size in metres, or its whole shape."""
 
 
 def read_shape(text: str) -> Shape:
@@ -90,7 +124,7 @@ def primitive(kind: ShapeKind, *lengths: float) -> Shape:
         vertices, faces = lathe(np.full(2, 0.5), np.array((-0.5, 0.5)), (-0.5, 0.5))
         width, height = lengths if kind == "cylinder" else (_STICK_WIDTH * lengths[0], lengths[0])
         extents = width, height, width
-    return Shape(kind, max(extents), vertices * extents, faces, f"{kind}, {describe_lengths(*lengths)}")
+    return Shape(kind, max(extents), vertices * extents, faces)
 
 
 def lathe(radii: np.ndarray, heights: np.ndarray, ends: tuple[float, float]) -> tuple[np.ndarray, np.ndarray]:
@@ -119,8 +153,7 @@ def _of_file(path: Path, scale: str | None) -> Shape:
         raise InputError(f"cannot use {path}: it is flat; for a card, give a thin box, such as box:86x54x1mm")
     sides = np.ptp(vertices, axis=0)
     vertices = (vertices - vertices.min(axis=0) - sides / 2) * (size / sides.max())
-    description = f"mesh, {describe_lengths(*np.ptp(vertices, axis=0).round(3))}"
-    return Shape("mesh", size, vertices, wound_outwards(vertices, faces), description)
+    return Shape("mesh", size, vertices, wound_outwards(vertices, faces))
 
 
 def _size_of_file(path: Path, longest: float, scale: str | None) -> float:

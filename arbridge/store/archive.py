@@ -1,4 +1,4 @@
-"""The file that holds objects, stored or exported: a zip of one JSON manifest and raw pixels (docs/teaching.md)."""
+"""The file that holds objects, stored or exported: a zip of one JSON manifest and raw numbers (docs/teaching.md)."""
 
 from __future__ import annotations
 
@@ -20,17 +20,20 @@ import numpy as np
 from arbridge.checks import as_name, as_number, as_size
 from arbridge.errors import InputError
 from arbridge.files import OutputKind
-from arbridge.limits import MAX_FRAME_SIDE, MAX_OBJECT_BYTES, MAX_STORED_OBJECTS, MAX_VIEWS
+from arbridge.limits import MAX_FRAME_SIDE, MAX_MODEL_BYTES, MAX_OBJECT_BYTES, MAX_STORED_OBJECTS, MAX_VIEWS
+from arbridge.shapes import Shape
+from arbridge.state import SECTORS, Kind
+from arbridge.store.models import StoredModel
 from arbridge.vision.view import ROOM_SAMPLES, VIEW_SIDE, View, typical_room
 
 FORMAT = "arbridge objects"
-VERSION = 1
+VERSION = 2
 SUFFIX = ".arobjects"
 
 _MANIFEST = "manifest.json"
-_MAX_MANIFEST_BYTES = 8 << 20
+_MAX_MANIFEST_BYTES, _MAX_SHAPE_BYTES = 8 << 20, 1 << 20
 _DIRECTORY_ENTRY = b"PK\1\2"
-_MAX_MEMBERS = MAX_STORED_OBJECTS * (2 * MAX_VIEWS + 1) + 1000
+_MAX_MEMBERS = MAX_STORED_OBJECTS * (2 * MAX_VIEWS + 3) + 1000
 _GREY = bytes((128, 128, 128))
 """The room of an object that filled its frame."""
 _DAMAGE = (
@@ -46,7 +49,7 @@ class StoredObject:
     Attributes
     ----------
     size
-        The longer side of the taught box in metres, or None to work it out from the views.
+        The longer side of the taught box in metres, or None to work it out from the views. With a `shape`, its size.
     taught
         When, in seconds since 1970.
     size_guessed
@@ -58,13 +61,22 @@ class StoredObject:
     views: tuple[View, ...]
     taught: float = 0.0
     size_guessed: bool = False
+    shape: Shape | None = None
+    model: StoredModel | None = None
 
     @property
     def given_size(self) -> float | None:
         return None if self.size_guessed else self.size
 
     def with_size(self, size: float) -> StoredObject:
-        return replace(self, size=size, size_guessed=False)
+        """A shape is scaled to it."""
+        return replace(self, size=size, size_guessed=False, shape=self.shape and self.shape.resized(size))
+
+    def with_shape(self, shape: Shape | None) -> StoredObject:
+        """The size of a shape that is taken away stays, as a guess."""
+        if shape:
+            return replace(self, size=shape.size, size_guessed=False, shape=shape)
+        return replace(self, size_guessed=self.size_guessed or self.shape is not None, shape=None)
 
     @property
     def thumbnail(self) -> np.ndarray:
@@ -144,11 +156,17 @@ def _put(archive: zipfile.ZipFile, folder: str, stored: StoredObject) -> dict[st
     if len(stored.views) > MAX_VIEWS:
         raise InputError(f"an object is stored with at most {MAX_VIEWS} views, not {len(stored.views)}")
     archive.writestr(f"{folder}/thumbnail.png", cv2.imencode(".png", stored.thumbnail)[1].tobytes())
+    if stored.shape:
+        archive.writestr(f"{folder}/shape.json", json.dumps(stored.shape.to_plain()))
+    if model := stored.model:
+        archive.writestr(f"{folder}/model", model.packed, zipfile.ZIP_STORED)
     return {
         "name": as_name(stored.name),
         "size": stored.size,
         "size_guessed": stored.size_guessed,
         "taught": stored.taught,
+        "shape": stored.shape is not None,
+        "model": model and {"kind": model.kind, "sides": model.sides},
         "views": [_put_view(archive, f"{folder}/{number}", view) for number, view in enumerate(stored.views)],
     }
 
@@ -193,13 +211,22 @@ def _entries(archive: zipfile.ZipFile) -> list[Any]:
 def _get(archive: zipfile.ZipFile, folder: str, entry: Any) -> StoredObject:
     views = _list(entry["views"], "views", 1, MAX_VIEWS)
     size = None if entry["size"] is None else as_size(entry["size"])
-    return StoredObject(
+    stored = StoredObject(
         as_name(entry["name"]),
         size,
         tuple(_view(archive, f"{folder}/{number}", view) for number, view in enumerate(views)),
         as_number("taught", entry["taught"], 0, 3e10),
         bool(entry.get("size_guessed", size and _looks_computed(size))),
+        model=_model(archive, folder, entry["model"]) if entry.get("model") else None,
     )
+    if not entry.get("shape"):
+        return stored
+    return stored.with_shape(Shape.from_plain(json.loads(_member(archive, f"{folder}/shape.json", _MAX_SHAPE_BYTES))))
+
+
+def _model(archive: zipfile.ZipFile, folder: str, entry: Any) -> StoredModel:
+    sides = int(as_number("sides", entry["sides"], 0, (1 << SECTORS) - 1, whole=True))
+    return StoredModel(Kind(entry["kind"]), sides, _member(archive, f"{folder}/model", MAX_MODEL_BYTES))
 
 
 def _looks_computed(size: float) -> bool:

@@ -17,6 +17,7 @@ from arbridge.checks import as_name
 from arbridge.errors import InputError
 from arbridge.home import home, private_folder, sweep_drafts, write_private
 from arbridge.limits import MAX_STORED_OBJECTS
+from arbridge.shapes import Shape
 from arbridge.store import archive
 from arbridge.store.archive import StoredObject
 
@@ -91,6 +92,10 @@ class ObjectStore:
     def set_size(self, name: str, size: float) -> None:
         with self.locked():
             self.save(self.get(name).with_size(size))
+
+    def set_shape(self, name: str, shape: Shape | None) -> None:
+        with self.locked():
+            self.save(self.get(name).with_shape(shape))
 
     def remove(self, name: str) -> None:
         with self.locked():

@@ -73,7 +73,7 @@ def test_the_thumbnail_shows_the_object_and_nothing_of_the_room(ell):
 
 
 def test_a_newer_file_names_both_versions(ell):
-    with pytest.raises(InputError, match=r"props has format 7 and this arbridge reads 1"):
+    with pytest.raises(InputError, match=r"props has format 7 and this arbridge reads 2"):
         archive.decode(with_value(ell, ["version"], 7), "props")
 
 

@@ -75,7 +75,7 @@ def test_an_exported_file_copied_into_the_folder_loses_only_what_is_removed(ell)
 def test_damaged_and_newer_files_are_named_once_skipped_and_left_alone(ell, caplog):
     store = ObjectStore()
     store.save(replace(ell, name="good"))
-    bad = {"cut.arobjects": archive.encode([ell])[:-9], "newer.arobjects": with_value(ell, ["version"], 2)}
+    bad = {"cut.arobjects": archive.encode([ell])[:-9], "newer.arobjects": with_value(ell, ["version"], 3)}
     for name, content in bad.items():
         (store.folder / name).write_bytes(content)
     (store.folder / "._good.arobjects").write_bytes(b"what macOS leaves on other systems' disks")
