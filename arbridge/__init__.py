@@ -18,6 +18,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from arbridge.errors import ArbridgeError
+from arbridge.system import prepare_for_opencv
 
 if TYPE_CHECKING:
     from arbridge.ipc.client import Client
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 __all__ = ["ArbridgeError", "Client", "Tracker"]
+
+prepare_for_opencv()
 
 # Imported on first use, so that a client, or `--help`, never pays for OpenCV and numba.
 _LAZY = {"Client": "arbridge.ipc.client", "Tracker": "arbridge.vision.tracker"}

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import IO
 
 from arbridge.errors import InputError
+from arbridge.system import make_private_folder
 
 _DRAFT_PREFIX = ".arbridge-draft-"
 _DRAFTS = _DRAFT_PREFIX + "[0-9a-f]" * 16
@@ -51,10 +52,10 @@ def is_same_file(a: Path, b: Path) -> bool:
 
 
 @contextmanager
-def draft_folder(parent: Path, destination: Path) -> Iterator[Path]:
-    """A private folder in `parent` that goes with the block, as do any parents made for it and left empty.
+def draft_folder(parent: Path, destination: Path, *, private: bool = True) -> Iterator[Path]:
+    """A folder in `parent` that goes with the block, as do any parents made for it and left empty.
 
-    Those that killed processes left in `parent` go first.
+    Those that killed processes left in `parent` go first. On Windows, what leaves a `private` one stays private.
     """
     missing = [folder for folder in (parent, *parent.parents) if not os.path.lexists(folder)]
     drafts = parent.absolute() / (_DRAFT_PREFIX + secrets.token_hex(8))
@@ -64,7 +65,7 @@ def draft_folder(parent: Path, destination: Path) -> Iterator[Path]:
                 parent.mkdir(parents=True, exist_ok=True)
                 _sweep(parent)
                 stack.enter_context(_owning(drafts))
-                drafts.mkdir(0o700)
+                (make_private_folder if private else Path.mkdir)(drafts)
             except OSError as error:
                 cause = f"{error.filename} is not a folder" if isinstance(error, FileExistsError) else error.strerror
                 raise InputError(f"cannot write {destination}: {cause}") from None
@@ -89,7 +90,7 @@ def replacing(path: Path, kind: OutputKind | None = None, *, private: bool = Tru
         raise InputError(f"cannot write {path}: it is read-only")
     if kind:
         kind.check_replaceable(path)
-    with draft_folder(target.parent, path) as drafts:
+    with draft_folder(target.parent, path, private=private) as drafts:
         draft = drafts / f"draft{path.suffix}"
         draft.touch()
         yield draft

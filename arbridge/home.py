@@ -8,6 +8,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from arbridge.system import make_private_folder
+
 _DRAFT_PREFIX, _DRAFT_SUFFIX = ".arbridge-", ".tmp"
 _ABANDONED_SECONDS = 60
 
@@ -21,7 +23,7 @@ def private_folder(folder: Path) -> Path:
     """Create `folder` and its missing parents, each for its owner alone, and return it."""
     if not folder.parent.exists() and folder.parent != folder:
         private_folder(folder.parent)
-    folder.mkdir(mode=0o700, exist_ok=True)
+    make_private_folder(folder)
     return folder
 
 

@@ -24,6 +24,7 @@ QUICK = (
     "test_architecture.py",
     "test_lengths.py",
     "test_lens.py",
+    "test_system.py",
     "vision/colour/",
     "vision/fused/test_kernels.py",
     "vision/fused/test_parameters.py",

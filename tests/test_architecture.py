@@ -25,7 +25,7 @@ def imports(*paths):
 
 
 def trespasses(paths, allowed):
-    permitted = tuple(f"arbridge.{name}." for name in [*allowed, *SHARED, "__version__"])
+    permitted = tuple(f"arbridge.{name}." for name in [*allowed, *SHARED, "system", "__version__"])
     ours = ((file, name) for file, name in imports(*paths) if name.startswith("arbridge."))
     return [(file, name) for file, name in ours if not f"{name}.".startswith(permitted)]
 

@@ -33,7 +33,7 @@ def build(beside: Path) -> Path:
     if target.exists() and any(target.iterdir()) and not (target / _LIBRARIES / SHIPPED).is_dir():
         raise InputError(f"{target} holds something other than a bundled server")
     # On the target's disk, so that it can be moved in at once; engines skip a name that starts with a dot.
-    with draft_folder(target.parent, target) as work:
+    with draft_folder(target.parent, target, private=False) as work:
         _log.info("Freezing the server. This takes a minute or two.")
         _freeze(work)
         _log.info("Compiling its kernels.")

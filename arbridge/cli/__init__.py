@@ -25,6 +25,7 @@ from arbridge.cli.serve import serve
 from arbridge.cli.track import track
 from arbridge.cli.train import train
 from arbridge.errors import ArbridgeError
+from arbridge.system import explain_import_error
 
 # Read by the libraries as they load. Their idle threads would spin on cores that the game needs, and their own
 # complaints would bury the one line that names the cause.
@@ -35,11 +36,6 @@ _LIBRARY_SETTINGS = {
 }
 _URL_TAIL = re.compile(r"(?<=://).*")
 """A usage error repeats what was typed, and a URL may hold a password."""
-_MISSING_LIBRARY = re.compile(r"(lib\S+): cannot open shared object file")
-_LIBRARY_ADVICE = (
-    "OpenCV needs a desktop's libraries (on Debian and Ubuntu: apt install libgl1 libglib2.0-0); "
-    "or, for no preview, replace opencv-python with opencv-python-headless"
-)
 
 app = typer.Typer(
     add_completion=False,
@@ -103,8 +99,8 @@ def _run(arguments: Sequence[str] | None, until_exit: ExitStack) -> int:
     except OSError as error:
         return _fail(f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error))
     except Exception as error:
-        if isinstance(error, ImportError) and (library := _MISSING_LIBRARY.match(str(error))):
-            return _fail(f"{library[1]} is missing: {_LIBRARY_ADVICE}")
+        if isinstance(error, ImportError) and (advice := explain_import_error(error)):
+            return _fail(advice)
         report("error", f"arbridge crashed ({type(error).__name__})")  # a library's own words may hold a URL
         raise
 

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from arbridge.cli.output import reporting_to
 from arbridge.errors import InputError
+from arbridge.system import is_alive
 
 if TYPE_CHECKING:
     from psutil import Process
@@ -46,7 +47,7 @@ def tied_to_game(parent: int | None, status: Path | None) -> Iterator[None]:
 def _watch(game: Process | None, status: Path | None, over: threading.Event) -> None:
     import psutil
 
-    while (game is None or _is_alive(game)) and (status is None or os.path.lexists(status)):
+    while (game is None or is_alive(game)) and (status is None or os.path.lexists(status)):
         if over.wait(_POLL_SECONDS):
             return
     _remove(status)
@@ -58,18 +59,6 @@ def _watch(game: Process | None, status: Path | None, over: threading.Event) -> 
             child.kill()
     if not over.wait(_GRACE_SECONDS):
         os._exit(1)
-
-
-def _is_alive(game: Process) -> bool:
-    """`is_running` is not fooled by a reused id, but counts a dead process that nobody has waited for."""
-    import psutil
-
-    try:
-        return game.is_running() and game.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
-    except psutil.AccessDenied:
-        return True
 
 
 def _remove(status: Path | None) -> None:

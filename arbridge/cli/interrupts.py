@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 from arbridge.errors import ArbridgeError
+from arbridge.system import on_console_close
 
 _SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
 _RETRY_SECONDS = 0.02
@@ -17,7 +18,7 @@ _RETRY_SECONDS = 0.02
 
 @contextmanager
 def interruptible() -> Iterator[None]:
-    """Within the block, those signals raise `KeyboardInterrupt` on the main thread."""
+    """Within the block, those signals and a closed console raise `KeyboardInterrupt` on the main thread."""
     interrupted = False
 
     def interrupt(*_: object) -> None:
@@ -38,6 +39,7 @@ def interruptible() -> Iterator[None]:
         for number in _SIGNALS if threading.current_thread() is threading.main_thread() else ():
             if not (number.name == "SIGHUP" and signal.getsignal(number) == signal.SIG_IGN):  # as under nohup
                 undo.callback(signal.signal, number, signal.signal(number, interrupt))
+        undo.enter_context(on_console_close(_thread.interrupt_main))
         undo.callback(setattr, sys, "unraisablehook", sys.unraisablehook)
         sys.unraisablehook = on_unraisable
         try:

@@ -16,6 +16,7 @@ from arbridge.cli.output import report, say
 from arbridge.cli.status import status_line
 from arbridge.errors import InputError
 from arbridge.ipc.protocol import DEFAULT_PORT
+from arbridge.system import idle_until
 
 if TYPE_CHECKING:
     from arbridge.ipc.server import Server
@@ -119,8 +120,7 @@ def serve(
         if window:
             window.run()
         else:
-            while not serving.ended.wait(0.5):  # with no timeout, Windows would not deliver Ctrl-C
-                pass
+            idle_until(serving.ended)
 
 
 def _open(

@@ -48,6 +48,8 @@ class RingWriter:
         if sys.platform == "win32":
             flags |= os.O_BINARY | os.O_SHORT_LIVED
         self._descriptor = os.open(self.path, flags, 0o600)
+        # The Microsoft Store's Python is given another temporary folder than the one that it names, and a game is not.
+        self.path = Path(os.path.realpath(self.path))
         try:
             claim(self._descriptor)
             if sys.platform == "linux":
@@ -76,8 +78,12 @@ class RingWriter:
 
     def _remove(self) -> None:
         os.close(self._descriptor)
-        with contextlib.suppress(OSError):  # On Windows a reader may still hold it; the next start sweeps it.
+        try:
             self.path.unlink()
+        except OSError:  # On Windows a reader may still hold it. The next start sweeps it, but the pictures go now.
+            with contextlib.suppress(OSError), self.path.open("r+b") as file:
+                file.seek(_STAMPS_AT)
+                file.write(bytes(max(self.path.stat().st_size - _STAMPS_AT, 0)))
 
 
 class RingReader:

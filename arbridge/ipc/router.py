@@ -44,6 +44,15 @@ class _Connection:
     """The client has gone; what it sent before is still read."""
 
 
+class _Stopwatch:
+    def __init__(self) -> None:
+        self._cpu, self._wall = thread_time(), perf_counter()
+
+    def worked(self) -> float:
+        """This thread's seconds so far. Windows charges them in ticks of 15.6 ms, however few have passed."""
+        return min(thread_time() - self._cpu, perf_counter() - self._wall)
+
+
 class Router:
     """What clients see as a ROUTER socket with PLAIN, and a thread that reads it.
 
@@ -146,16 +155,16 @@ class Router:
         with selectors.DefaultSelector() as selector:
             for source in (self._socket, self._wake_reader):
                 selector.register(source.fileno(), selectors.EVENT_READ)
-            began = thread_time()
+            stopwatch = _Stopwatch()
             while not self._closed:
                 # No short circuit: a flood of either kind must not starve the other.
                 if not (self._receive() | self._read_frame()):
                     if any(key.fd == self._wake_reader.fileno() for key, _ in selector.select()):
                         self._wake_reader.recv(4096)
-                    began = thread_time()
-                elif (worked := thread_time() - began) > _BURST:
+                    stopwatch = _Stopwatch()
+                elif (worked := stopwatch.worked()) > _BURST:
                     sleep(worked * _REST)  # A flood must not take the interpreter from the tracking thread.
-                    began = thread_time()
+                    stopwatch = _Stopwatch()
 
     def _receive(self) -> bool:
         """Take some bytes off the socket. None at all mean that a connection has begun or ended."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import socket
+import sys
 from collections.abc import Iterator
 from typing import Any
 
@@ -17,6 +18,8 @@ def endpoints(descriptor: int) -> Any:
 
 def shut_down(descriptor: int, expected: Any) -> bool:
     """End the connection with these `endpoints`, if it is still there. libzmq notices, and closes the descriptor."""
+    if sys.platform == "win32":  # There libzmq aborts the process if it next uses a socket that has been shut down.
+        return False
     if expected is not None and endpoints(descriptor) == expected:
         with contextlib.suppress(OSError), _borrowed(descriptor) as connection:
             connection.shutdown(socket.SHUT_RDWR)

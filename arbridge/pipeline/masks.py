@@ -19,6 +19,7 @@ from arbridge.files import OutputKind, draft_folder
 from arbridge.limits import MAX_OBJECTS
 from arbridge.pipeline.mirror import mirrored_picture
 from arbridge.pipeline.step import Step
+from arbridge.system import make_private_folder
 
 _PLAIN_NAME = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)$)[a-z0-9][a-z0-9_-]{0,39}")
 """The same on every file system: no capitals, which some confuse, and none of Windows' devices."""
@@ -54,7 +55,7 @@ def writing_masks(folder: Path) -> Iterator[Callable[[Step], None]]:
                 path = drafts / mask_path(name, step.frame.index)
                 if not path.parent.exists():
                     _check_free(folder / path.parent.name)
-                    path.parent.mkdir(0o700)
+                    make_private_folder(path.parent)
                 path.write_bytes(_marked_png(_full_mask(step, name)))
 
         yield write
@@ -94,7 +95,7 @@ def _check_free(folder: Path) -> None:
 
 
 def _move_in(draft: Path, folder: Path) -> None:
-    folder.mkdir(0o700, exist_ok=True)
+    make_private_folder(folder)
     for old in _masks_in(folder):
         if not (draft / old.name).exists():
             old.unlink()

@@ -4,6 +4,8 @@ import ctypes
 import gc
 import sys
 
+from arbridge.system import SHORTEST_WAIT, run_at_full_speed
+
 _SWITCH_SECONDS = 0.0005
 """How long drawing or teaching may keep a frame waiting for the interpreter; Python's default is 5 ms."""
 _M_ARENA_MAX = -8
@@ -20,7 +22,8 @@ def share_one_heap() -> None:
 def tune_for_latency() -> None:
     """Call it once start-up is over."""
     gc.freeze()  # numba leaves so many objects that a full collection would outlast a frame
-    sys.setswitchinterval(_SWITCH_SECONDS)
+    sys.setswitchinterval(max(_SWITCH_SECONDS, SHORTEST_WAIT))
+    run_at_full_speed()
 
 
 def trim_heap() -> None:

@@ -1,11 +1,14 @@
-"""Whether a window can be opened, and whether it still is."""
+"""OpenCV's windows, made alike on every system: whether one can open, whether it still is, its keys and mouse."""
 
 import os
 import re
 import signal
 import sys
+from collections.abc import Callable
 
 import cv2
+
+from arbridge.system import is_minimised
 
 _PATIENCE_SECONDS = 10
 
@@ -26,9 +29,34 @@ def why_no_window() -> str | None:
 def is_visible(title: str) -> bool:
     """False once the person has closed the window, and always on back ends that cannot tell."""
     try:
-        return cv2.getWindowProperty(title, cv2.WND_PROP_VISIBLE) > 0
+        return cv2.getWindowProperty(title, cv2.WND_PROP_VISIBLE) > 0 or is_minimised(title)
     except cv2.error:
         return False
+
+
+def pressed_key() -> str | None:
+    """Handle the window's events, and return the key if it has a character. `waitKey(1)` takes 16 ms on Windows."""
+    code = cv2.pollKey() & 0xFFFF  # GTK puts the modifiers above
+    return chr(code) if 0 < code < 128 else None
+
+
+class Mouse:
+    """Passes mouse events on, and ends a drag whose release was lost: macOS reports none outside the picture."""
+
+    def __init__(self, on_event: Callable[[int, int, int], None]) -> None:
+        self._on_event = on_event
+        self._held_at: tuple[int, int] | None = None
+
+    def __call__(self, event: int, x: int, y: int, flags: int, _: object = None) -> None:
+        moving = event == cv2.EVENT_MOUSEMOVE
+        if self._held_at and moving and not flags & cv2.EVENT_FLAG_LBUTTON:
+            self._on_event(cv2.EVENT_LBUTTONUP, *self._held_at)
+            self._held_at = None
+        if event == cv2.EVENT_LBUTTONDOWN or (self._held_at and moving):
+            self._held_at = x, y
+        elif event == cv2.EVENT_LBUTTONUP:
+            self._held_at = None
+        self._on_event(event, x, y)
 
 
 def _a_window_opens() -> bool:

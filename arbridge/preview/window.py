@@ -9,15 +9,15 @@ import cv2
 
 from arbridge.pipeline.serve_loop import ServeLoop
 from arbridge.preview.controls import KEYS, Controls
-from arbridge.preview.display import is_visible
+from arbridge.preview.display import Mouse, is_visible, pressed_key
 from arbridge.preview.screen import SIZE, Screen
 
 TITLE = "arbridge"
 _SHORTEST_GAP = 1 / 45
 """Seconds between drawings, so that a 60 fps camera is shown at 30."""
 _LONGEST_GAP = 0.1
-_HEAD_START_MS = 2
-"""Clients get the processor to themselves for this long after each state."""
+_HEAD_START = 0.002
+"""Clients get the processor to themselves for so many seconds after each state."""
 
 
 class Window:
@@ -31,7 +31,7 @@ class Window:
         cv2.namedWindow(TITLE, cv2.WINDOW_NORMAL | cv2.WINDOW_KEEPRATIO | cv2.WINDOW_GUI_NORMAL)
         self._draw()
         cv2.resizeWindow(TITLE, *SIZE)
-        cv2.setMouseCallback(TITLE, self._controls.on_mouse)
+        cv2.setMouseCallback(TITLE, Mouse(self._controls.on_mouse))
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -42,7 +42,8 @@ class Window:
         drawn, was_open = 0.0, False
         while not (self._controls.quit or self._loop.ended.is_set()):
             self._loop.wait(_LONGEST_GAP)
-            self._take_events(_HEAD_START_MS)
+            time.sleep(_HEAD_START)
+            self._take_events()
             if not (is_open := is_visible(TITLE)) and was_open:
                 break
             was_open = is_open
@@ -53,8 +54,8 @@ class Window:
     def _draw(self) -> None:
         loop = self._loop
         cv2.imshow(TITLE, self._screen.draw(loop.report, loop.server.client_count, time.perf_counter()))
-        self._take_events(1)
+        self._take_events()
 
-    def _take_events(self, milliseconds: int) -> None:
-        if (key := cv2.waitKey(milliseconds)) > 0:
-            self._controls.on_key(chr(key))
+    def _take_events(self) -> None:
+        if key := pressed_key():
+            self._controls.on_key(key)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 
@@ -13,7 +13,7 @@ from arbridge.sources.capture import pixel_format
 QUICKEST_SIZE, QUICKEST_RATE = (1280, 720), 60.0
 """Asked for by default, as Motion JPEG: uncompressed, USB 2 carries only 10 such frames a second."""
 PLAYABLE_RATE = 24.0
-_UNCOMPRESSED_SIZE = (640, 480)
+UNCOMPRESSED_SIZE = (640, 480)
 """Asked for instead if the rate would otherwise not be playable."""
 
 
@@ -46,6 +46,8 @@ class Exposure:
     to_ms: Callable[[float], float]
     tells_mode: bool
     """Whether reading `CAP_PROP_AUTO_EXPOSURE` gives the truth. Where not, automatic is what is put back."""
+    tells_time: bool = True
+    """Whether reading `CAP_PROP_EXPOSURE` gives the present time, rather than the camera's default."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,14 +59,12 @@ class Backend:
     exposure: Exposure | None
     advice: str
     """What to try when a camera will not open."""
+    tells_rate: bool = True
+    """Whether reading `CAP_PROP_FPS` gives the camera's rate, rather than the one that was asked for."""
+    grab_waits: bool = True
+    """Whether it is `grab` that waits for a frame, rather than `retrieve`."""
 
-    def configure(self, capture: cv2.VideoCapture, mode: CameraMode) -> None:
-        rate = mode.rate or QUICKEST_RATE
-        self._ask(capture, mode.size or QUICKEST_SIZE, rate)
-        if mode.size is None and 0 < capture.get(cv2.CAP_PROP_FPS) < min(rate - 0.5, PLAYABLE_RATE):
-            self._ask(capture, _UNCOMPRESSED_SIZE, rate)
-
-    def _ask(self, capture: cv2.VideoCapture, size: tuple[int, int], rate: float) -> None:
+    def ask(self, capture: cv2.VideoCapture, size: tuple[int, int], rate: float) -> None:
         """Set only what differs: each change restarts the camera, which on Windows can take seconds."""
         width, height = size
         wanted = {
@@ -93,8 +93,22 @@ V4L2 = Backend(
     _TENTHS_OF_MS,
     "close other programs that use it, and check that you are in the 'video' group",
 )
-MEDIA_FOUNDATION = Backend("Media Foundation", cv2.CAP_MSMF, ("size", "rate", "format"), _LOG2_SECONDS, _WINDOWS_ADVICE)
-DIRECTSHOW = Backend("DirectShow", cv2.CAP_DSHOW, ("size", "rate", "format"), _LOG2_SECONDS, _WINDOWS_ADVICE)
+MEDIA_FOUNDATION = Backend(
+    "Media Foundation",
+    cv2.CAP_MSMF,
+    ("size", "rate"),  # it picks the format that fits these best, and refuses to be told one
+    replace(_LOG2_SECONDS, tells_time=False),
+    _WINDOWS_ADVICE,
+)
+DIRECTSHOW = Backend(
+    "DirectShow",
+    cv2.CAP_DSHOW,
+    ("size", "rate", "format"),
+    _LOG2_SECONDS,
+    _WINDOWS_ADVICE,
+    tells_rate=False,
+    grab_waits=False,
+)
 AVFOUNDATION = Backend(
     "AVFoundation",
     cv2.CAP_AVFOUNDATION,

@@ -11,13 +11,24 @@ import numpy as np
 
 from arbridge.checks import check_frame_size
 from arbridge.errors import InputError
-from arbridge.sources.backends import V4L2, Backend, CameraMode, Exposure
+from arbridge.sources.backends import (
+    AVFOUNDATION,
+    PLAYABLE_RATE,
+    QUICKEST_RATE,
+    QUICKEST_SIZE,
+    UNCOMPRESSED_SIZE,
+    V4L2,
+    Backend,
+    CameraMode,
+    Exposure,
+)
 from arbridge.sources.capture import open_capture, pixel_format
 from arbridge.sources.devices import Device, choose, describe, find_again, list_cameras
 from arbridge.sources.feed import Feed
 from arbridge.sources.frame import DEFAULT_RATE, Frame
 from arbridge.sources.live import LiveFeed
 from arbridge.sources.source import Source
+from arbridge.system import macos
 
 _log = logging.getLogger(__name__)
 
@@ -29,12 +40,15 @@ _QUEUED = 4
 """Frames that may have waited in the driver since the camera was opened, before its exposure had settled."""
 _OLDEST_STAMP = 0.5
 _TIMED_FRAMES = (15, 75)
+_RATE_SAMPLE = 7
+"""Frames that are timed on opening, where the back end does not tell the rate."""
 
 
 @dataclass(frozen=True, slots=True)
 class _Connection:
     capture: cv2.VideoCapture
     backend: Backend
+    rate: float
     undo: ExitStack
     """Closing it puts the settings back and releases the camera."""
 
@@ -60,8 +74,7 @@ class Camera(Source):
         self.backend = connection.backend
         self.size = first.shape[1], first.shape[0]
         self.format = pixel_format(connection.capture)
-        rate = connection.capture.get(cv2.CAP_PROP_FPS)
-        self.rate = rate if 1 <= rate <= 1000 else DEFAULT_RATE
+        self.rate = connection.rate if 1 <= connection.rate <= 1000 else DEFAULT_RATE
         if self._mode.exposure is not None and self.exposure is None:
             _log.warning("%s does not let its exposure be set through %s", self.name, self.backend.name)
 
@@ -84,17 +97,19 @@ class Camera(Source):
 
     def _connect(self, device: Device) -> tuple[_Connection, np.ndarray]:
         for backend, index in device.routes:
+            if backend is AVFOUNDATION:
+                macos.ask_for_camera(lambda: _log.warning("Waiting for permission to use the camera."))
             with ExitStack() as undo:
                 capture = open_capture(index, backend.api)
                 undo.callback(capture.release)
                 if not capture.isOpened():
                     continue
-                backend.configure(capture, self._mode)
+                rate = _configure(capture, backend, self._mode)
                 if self._mode.exposure is not None and backend.exposure is not None:
                     self._hold_exposure(capture, backend.exposure, self._mode.exposure, undo)
                 if first := _read(capture, backend):
                     check_frame_size(f"the picture from {self.name}", first[0].shape[1], first[0].shape[0])
-                    return _Connection(capture, backend, undo.pop_all()), first[0]
+                    return _Connection(capture, backend, rate, undo.pop_all()), first[0]
         if device.path is None:
             raise InputError(f"there is no {device.name}; {describe(self._listed)}")
         raise InputError(f"cannot get a picture from {device.name}: {device.routes[0][0].advice}")
@@ -109,15 +124,15 @@ class Camera(Source):
         for setting in self._restore:  # undone in reverse: the time can be set only while the mode is still manual
             undo.callback(capture.set, *setting)
         capture.set(cv2.CAP_PROP_AUTO_EXPOSURE, exposure.manual)
-        if capture.set(cv2.CAP_PROP_EXPOSURE, exposure.from_ms(ms)):
-            self.exposure = exposure.to_ms(capture.get(cv2.CAP_PROP_EXPOSURE))
+        if capture.set(cv2.CAP_PROP_EXPOSURE, asked := exposure.from_ms(ms)):
+            self.exposure = exposure.to_ms(capture.get(cv2.CAP_PROP_EXPOSURE) if exposure.tells_time else asked)
 
     def _frames(self, start: int) -> Iterator[Frame]:
         connection, self._unread = self._unread, None
         connection = connection or self._connect(find_again(self._device, self._listed))[0]
         with connection.undo:
             for _ in range(_QUEUED):
-                connection.capture.grab()
+                connection.capture.read()
             index, origin, captured, timed_from = 0, 0.0, 0.0, 0.0
             while picture := _read(connection.capture, connection.backend):
                 captured = max(picture[1], captured + 1e-6)
@@ -135,8 +150,34 @@ class Camera(Source):
             _log.warning("%s gives %.0f fps, not %.0f: `arbridge doctor` says why", self.name, measured, self.rate)
 
 
+def _configure(capture: cv2.VideoCapture, backend: Backend, mode: CameraMode) -> float:
+    """Ask for a mode, or for a smaller picture if that would be too slow. Returns the rate; 0 if it is unknown."""
+    wanted = mode.rate or QUICKEST_RATE
+
+    def rate_at(size: tuple[int, int]) -> float:
+        backend.ask(capture, size, wanted)
+        return capture.get(cv2.CAP_PROP_FPS) if backend.tells_rate else _measure_rate(capture, backend)
+
+    rate = rate_at(mode.size or QUICKEST_SIZE)
+    # A measured rate is also low in dim light, where a smaller picture would be no faster.
+    size_is_to_blame = backend.tells_rate or pixel_format(capture) != "MJPG"
+    if mode.size is None and 0 < rate < min(wanted - 0.5, PLAYABLE_RATE) and size_is_to_blame:
+        return rate_at(UNCOMPRESSED_SIZE)
+    return rate
+
+
+def _measure_rate(capture: cv2.VideoCapture, backend: Backend) -> float:
+    """From the median gap, since a camera's first frames come unevenly."""
+    moments: list[float] = []
+    while len(moments) < _RATE_SAMPLE:
+        if (picture := _read(capture, backend)) is None:
+            return 0.0
+        moments.append(picture[1])
+    return 1 / max(float(np.median(np.diff(moments))), 1e-6)
+
+
 def _read(capture: cv2.VideoCapture, backend: Backend) -> tuple[np.ndarray, float] | None:
-    """The next picture and when it was captured, which is before it is decoded."""
+    """The next picture and when it was captured, which is before it is decoded where the back end allows."""
     for _ in range(_TRIES):
         if not capture.grab():
             time.sleep(0.02)
@@ -146,6 +187,8 @@ def _read(capture: cv2.VideoCapture, backend: Backend) -> tuple[np.ndarray, floa
             stamp = capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
             captured = stamp if 0 <= captured - stamp < _OLDEST_STAMP else captured
         decoded, pixels = capture.retrieve()
+        if not backend.grab_waits:
+            captured = time.perf_counter()
         if decoded and pixels is not None:
             return (cv2.cvtColor(pixels, cv2.COLOR_GRAY2BGR) if pixels.ndim == 2 else pixels), captured
     return None

@@ -1,15 +1,14 @@
 """The one place that opens a `cv2.VideoCapture`."""
 
-import os
 from collections.abc import Sequence
 
 import cv2
 
-# Media Foundation otherwise spends many seconds opening some cameras.
-os.environ.setdefault("OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS", "0")
+from arbridge.system import set_ffmpeg_variable
+
 # FFmpeg is silenced here, not on opening: OpenCV reads these once, when anything first reads or writes a video.
-os.environ["OPENCV_FFMPEG_LOGLEVEL"] = "-8"
-os.environ.pop("OPENCV_FFMPEG_DEBUG", None)
+set_ffmpeg_variable("OPENCV_FFMPEG_LOGLEVEL", "-8")
+set_ffmpeg_variable("OPENCV_FFMPEG_DEBUG", None)
 
 _OPENCV_SILENT = 0
 

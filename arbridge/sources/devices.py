@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from cv2_enumerate_cameras import enumerate_cameras
 
 from arbridge.errors import InputError
-from arbridge.sources.backends import BY_PLATFORM, V4L2, Backend
+from arbridge.sources.backends import AVFOUNDATION, BY_PLATFORM, V4L2, Backend
+from arbridge.system import macos
 
 PLATFORM = sys.platform
 
@@ -35,6 +36,10 @@ def list_cameras() -> list[Device]:
                     break
             else:  # virtual cameras on Windows are known to DirectShow alone
                 devices.append(Device(len(devices) if rank else found.index, found.name, (route,), found.path or ""))
+    if AVFOUNDATION in _backends():  # OpenCV orders them by id, which may put a phone or a virtual camera first
+        preferred = macos.preferred_camera()
+        devices.sort(key=lambda device: device.path != preferred)
+        return [replace(device, number=number) for number, device in enumerate(devices)]
     return devices
 
 

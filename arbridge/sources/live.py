@@ -16,6 +16,8 @@ SILENCE = 1.0
 """Seconds without a new picture after which a source counts as lost."""
 PATIENCE = 5.0
 """Seconds without a new picture after which its connection is given up for a new one."""
+SHUTTER_PATIENCE = 60.0
+"""The same, if a new connection gives the old picture again: the camera works, and something hides the view."""
 RETRY = 0.5
 """Seconds between attempts to connect."""
 
@@ -44,6 +46,8 @@ class LiveFeed(Feed):
         self._slack = 2 / rate
         self._last: Frame | None = None
         self._heard = 0.0
+        """When the last new picture came, or the connection was begun."""
+        self._repeated = 0.0
         super().__init__()
 
     def _run(self) -> None:
@@ -66,9 +70,15 @@ class LiveFeed(Feed):
         while reader.is_alive() and not self._closing.wait(_POLL):
             silent = time.perf_counter() - self._heard - self._slack
             warming_up = self._last is before
-            if silent > (PATIENCE if warming_up else SILENCE):
+            repeating = time.perf_counter() - self._repeated - self._slack < SILENCE
+            if repeating and silent > SILENCE:
+                self.problem = f"{self._name} repeats one picture: open its privacy shutter, or press its camera key"
+            elif silent > (PATIENCE if warming_up else SILENCE):
                 self.problem = self.problem or f"{self._name} has stopped sending new pictures"
-            if silent > PATIENCE * (2 if warming_up else 1):
+            patience = PATIENCE
+            if warming_up:
+                patience = SHUTTER_PATIENCE if self._repeated > self._heard else 2 * PATIENCE
+            if silent > patience:
                 return
 
     def _read(self, dismissed: threading.Event) -> None:
@@ -80,6 +90,7 @@ class LiveFeed(Feed):
                         return
                     last = self._last
                     if last and self._noisy and _same(frame.pixels, last.pixels):
+                        self._repeated = time.perf_counter()
                         time.sleep(0.002)  # a dead camera may answer at once, for ever
                         continue
                     if shift is None:  # each connection has a timeline of its own

@@ -1,5 +1,6 @@
 """What one connection can cost the server, and the server's side of ZMTP."""
 
+import sys
 import time
 from contextlib import suppress
 
@@ -83,6 +84,7 @@ def test_held_connections_are_bounded_and_lock_nobody_out(serve, dial, stack, mo
     assert dial(server).hello()["type"] == "welcome"
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="there libzmq alone can close it, once all is sent")
 def test_a_connection_is_closed_even_if_it_does_not_read(server):
     mask = server.objects["ball"].mask
     server.objects["ball"].mask = Mask(mask.rect, mask.pixels.repeat(7, 0).repeat(5, 1))

@@ -60,13 +60,33 @@ def test_a_reader_that_races_the_writer_never_gets_a_torn_picture(ring):
     assert reader.read(*newest) is not None
 
 
-def test_an_interrupted_write_still_leaves_nothing_behind(tmp_path):
+def test_an_interrupted_write_still_leaves_no_picture_behind(tmp_path):
     def interrupt(rgba):
+        rgba.fill(1)
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt), closing(RingWriter(tmp_path, 16, 16)) as writer:
         writer.write(1, interrupt)
-    assert not writer.path.exists()
+    # Windows deletes no file that is still mapped.
+    assert not (any(writer.path.read_bytes()[32:]) if os.name == "nt" else writer.path.exists())
+
+
+def test_a_ring_that_a_reader_keeps_from_being_deleted_holds_no_picture(tmp_path, monkeypatch):
+    def in_use(_):
+        raise PermissionError
+
+    with closing(RingWriter(tmp_path, 16, 16)) as writer:
+        paint(writer, 1)
+        monkeypatch.setattr(Path, "unlink", in_use)
+    assert not any(writer.path.read_bytes()[32:])
+
+
+@pytest.mark.skipif(os.name != "posix", reason="a link stands in for Windows' redirection")
+def test_a_game_is_given_the_ring_s_real_path(tmp_path):
+    (tmp_path / "real").mkdir()
+    (tmp_path / "redirected").symlink_to("real")
+    with closing(RingWriter(tmp_path / "redirected", 16, 16)) as writer:
+        assert writer.path.parent.name == "real"
 
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")

@@ -1,5 +1,6 @@
 import threading
 import time
+from itertools import islice
 
 import cv2
 import pytest
@@ -8,7 +9,7 @@ from arbridge.errors import InputError
 from arbridge.sources import CameraMode, open_source
 from arbridge.sources.devices import list_cameras
 from arbridge.state import SourceStatus
-from testkit.cameras import MJPG, FakeCamera
+from testkit.cameras import FakeCamera
 from testkit.videos import rising, wait_for
 
 SMALL = CameraMode(size=(640, 480))
@@ -19,7 +20,7 @@ SETTABLE = [("linux", None), ("win32", None), ("win32", [cv2.CAP_DSHOW])]
     ("platform", "apis", "details"),
     [
         ("linux", None, "MJPG, V4L2"),
-        ("win32", None, "MJPG, Media Foundation"),
+        ("win32", None, "Media Foundation"),
         ("win32", [cv2.CAP_DSHOW], "MJPG, DirectShow"),
         ("darwin", None, "AVFoundation"),
     ],
@@ -28,18 +29,19 @@ def test_each_back_end_ends_up_in_the_quickest_mode(plug_in, platform, apis, det
     camera = FakeCamera(apis=apis)
     plug_in(platform, camera)
     with open_source(camera=0) as source:
-        assert source.summary == f"Webcam C920: 1280×720 at 60 fps, {details}"
+        rate = source.rate if apis else 60  # DirectShow's is measured
+        assert source.summary == f"Webcam C920: 1280×720 at {rate:.4g} fps, {details}"
         assert source.mirror
         assert next(source.frames()).pixels.shape == (720, 1280, 3)
     assert (cv2.CAP_PROP_BUFFERSIZE in camera.sets) == (platform == "linux")
-    assert (cv2.CAP_PROP_FOURCC in camera.sets) == (platform != "darwin")
+    assert (cv2.CAP_PROP_FOURCC in camera.sets) == ("MJPG" in details)
     assert camera.automatic
     assert camera.captures == 0
 
 
 def test_what_is_already_right_is_not_set(plug_in):
     camera = FakeCamera()
-    camera.format, camera.rate = MJPG, 29.97
+    camera.rate = 29.97
     plug_in("win32", camera)
     open_source(camera=0, mode=CameraMode((640, 480), 30)).close()
     assert camera.sets == []
@@ -51,13 +53,28 @@ def test_the_real_mode_is_reported(plug_in):
         assert (source.size, source.rate) == ((1280, 720), 60)
 
 
-@pytest.mark.parametrize("platform", ["linux", "win32"])
-def test_a_camera_without_compression_is_made_smaller_rather_than_slow(plug_in, platform):
-    plug_in(platform, FakeCamera(mjpg=False))
+@pytest.mark.parametrize(("platform", "apis"), SETTABLE)
+def test_a_camera_without_compression_is_made_smaller_rather_than_slow(plug_in, platform, apis):
+    plug_in(platform, FakeCamera(apis=apis, mjpg=False))
     with open_source(camera=0) as source:
-        assert (source.size, source.rate, source.format) == ((640, 480), 60, "YUYV")
+        assert source.size == (640, 480)
     with open_source(camera=0, mode=CameraMode(size=(1280, 720))) as source:
-        assert (source.size, source.rate) == ((1280, 720), 10)
+        assert source.size == (1280, 720)
+        assert source.rate < 20
+
+
+def test_dim_light_does_not_make_a_directshow_camera_smaller(plug_in):
+    plug_in("win32", FakeCamera(apis=[cv2.CAP_DSHOW], pace=15))
+    with open_source(camera=0) as source:
+        assert source.size == (1280, 720)
+
+
+@pytest.mark.parametrize(("platform", "apis"), SETTABLE)
+def test_a_frame_is_not_stamped_before_it_was_taken(plug_in, platform, apis):
+    rig = plug_in(platform, FakeCamera(apis=apis, pace=30))
+    with open_source(camera=0, mode=SMALL) as source:
+        for frame in islice(source.frames(), 4):
+            assert frame.captured >= rig.capture.moment_of(int(frame.pixels[1, 0, 0])) - 1e-6
 
 
 def test_a_camera_slower_than_it_claims_is_reported(plug_in, caplog, monkeypatch):
@@ -109,12 +126,39 @@ def test_macos_opens_on_the_main_thread_and_says_that_exposure_is_fixed(plug_in,
     assert "does not let its exposure be set" in caplog.text
 
 
+def test_the_first_start_on_macos_waits_for_permission(plug_in, caplog):
+    mac = plug_in("darwin", FakeCamera()).mac
+    mac.status = mac.UNASKED
+    open_source(camera=0).close()
+    assert "Waiting for permission" in caplog.text
+
+
 def test_a_refusal_on_macos_names_the_privacy_setting(plug_in):
-    camera = FakeCamera()
-    camera.refused_apis = {cv2.CAP_AVFOUNDATION}
-    plug_in("darwin", camera)
+    mac = plug_in("darwin", FakeCamera()).mac
+    mac.status, mac.answer = mac.UNASKED, mac.DENIED
     with pytest.raises(InputError, match="Privacy & Security > Camera"):
         open_source(camera=0)
+
+
+def test_camera_0_on_macos_is_the_one_that_the_system_prefers(plug_in):
+    rig = plug_in("darwin", FakeCamera("OBS Virtual Camera", 0), FakeCamera("iPhone", 1), FakeCamera("FaceTime", 2))
+    rig.mac.preferred = rig.cameras[2]
+    assert [(each.number, each.name[:3]) for each in list_cameras()] == [(0, "Fac"), (1, "OBS"), (2, "iPh")]
+    with open_source(camera=0, mode=SMALL) as source:
+        assert next(source.frames()).pixels[1, 0, 2] == 2
+
+
+def test_a_closed_shutter_is_named_and_waited_for_without_reopening_again_and_again(plug_in, impatient):
+    camera = FakeCamera()
+    camera.shuttered = True
+    plug_in("win32", camera)
+    with open_source(camera=0, mode=SMALL) as source, source.feed() as feed:
+        wait_for(lambda: "privacy shutter" in feed.problem and len(camera.opened_on) > 1)
+        opened = len(camera.opened_on)
+        time.sleep(1.5)
+        assert len(camera.opened_on) == opened
+        camera.shuttered = False
+        wait_for(lambda: feed.status == SourceStatus.OK)
 
 
 def test_windows_lists_each_camera_once_and_falls_back_to_directshow(plug_in):
@@ -162,11 +206,13 @@ def test_frames_do_not_age_behind_a_slow_tracker(plug_in, platform):
             assert frame.time - before.time == pytest.approx(frame.captured - before.captured)
 
 
-def test_the_first_frame_is_not_one_that_waited_since_opening(plug_in):
-    plug_in("win32", FakeCamera(pace=30))
+@pytest.mark.parametrize("apis", [None, [cv2.CAP_DSHOW]])
+def test_the_first_frame_is_not_one_that_waited_since_opening(plug_in, apis):
+    rig = plug_in("win32", FakeCamera(apis=apis, pace=30))
     with open_source(camera=0, mode=SMALL) as source:
+        last = rig.capture.number
         time.sleep(0.21)
-        assert next(source.frames()).pixels[1, 0, 0] >= 6
+        assert next(source.frames()).pixels[1, 0, 0] >= last + 6
 
 
 def test_the_driver_s_own_stamp_is_used_on_linux(plug_in):
