@@ -53,7 +53,7 @@ def calibrate(
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
 ) -> None:
-    """Measure a camera's lens with a printed board, or read it from a file, and store it."""
+    """Measure a lens with a printed board, or read it from a file."""
     counts, size = _parse_board(board), parse_resolution(resolution)
     if sum(map(bool, (images, file, page))) > 1:
         raise InputError("give only one of the images, --from and --print")
