@@ -11,10 +11,10 @@ from arbridge.vision.colour.bayes import bayes_table
 from arbridge.vision.fused.histograms import blur, colour_bins, histogram, look_up, mix
 from arbridge.vision.pose.rigid.map import Keyframe
 
-_CLEARANCE = np.ones((5, 5), np.uint8)
-"""In a thumbnail. What lies this close to the outline may be a side that is coming round, and is not learnt from."""
 _SHRINK = np.ones((3, 3), np.uint8)
 _UNSEEN = 4e-5
+_SUDDEN = 0.15
+SAME_LIGHT = np.ones(3, np.float32)
 _SPREAD = 0.11
 
 
@@ -44,15 +44,27 @@ class Colours:
         own = np.mean([_inside(colour_bins(colour, white), mask) for colour, mask, _ in keyframes], axis=0)
         return cls(own, np.full_like(own, 1 / own.size))
 
-    def probability(self, picture: np.ndarray) -> np.ndarray:
-        return look_up(self._table, colour_bins(picture, self.gain))
+    def probability(self, picture: np.ndarray, change: np.ndarray = SAME_LIGHT) -> np.ndarray:
+        """`change` is what the light has just been multiplied by."""
+        return look_up(self._table, colour_bins(picture, self.gain / change))
 
-    def learn(self, picture: np.ndarray, mask: np.ndarray, own_rate: float, around_rate: float) -> None:
+    def follow(self, before: np.ndarray, now: np.ndarray) -> None:
+        """The object's mean colour in two sightings. A sudden change is the light's; a slow one is learnt instead."""
+        change = (now + 4) / (before + 4)
+        if abs(np.log(change)).max() > _SUDDEN:
+            self.gain = (self.gain / change).clip(0.1, 10)
+
+    def learn(
+        self, picture: np.ndarray, mask: np.ndarray, own_rate: float, around_rate: float = 0, clearance: int = 0
+    ) -> None:
+        """What lies within `clearance` pixels of `mask` may be a side that is coming round, and is left out."""
         bins = colour_bins(picture, self.gain)
         if own_rate:
             self.own = mix(self.own, _inside(bins, mask), own_rate)
         if around_rate:
-            self.around = mix(self.around, _outside(bins, mask, _CLEARANCE), around_rate)
+            self.around = mix(
+                self.around, _outside(bins, mask, np.ones((2 * clearance + 1,) * 2, np.uint8)), around_rate
+            )
         self._refresh()
 
     def _refresh(self) -> None:

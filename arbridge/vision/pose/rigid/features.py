@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 import cv2
 import numpy as np
 
@@ -10,6 +12,8 @@ from arbridge.vision.pose.rigid.surface import unit
 
 _EDGE_SHARE = 0.06
 """What an edge is worth beside a corner of the same contrast."""
+_SQUARE = 0.12
+"""The cosine within which two sides may be at right angles."""
 _FINGER = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (7, 7))
 _THREE, _FIVE = np.ones((3, 3), np.uint8), np.ones((5, 5), np.uint8)
 
@@ -62,3 +66,27 @@ def spread_out(pixels: np.ndarray, taken: np.ndarray, gap: float) -> np.ndarray:
         if near == 0:
             kept[count, 0], kept[count, 1], count = u, v, count + 1
     return keep
+
+
+def rectangle_slant(mask: np.ndarray, camera: np.ndarray) -> np.ndarray | None:
+    """If `mask` could be a rectangle seen in perspective: how its depth grows with x and with y."""
+    contours, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
+    edge = max(contours, key=len)
+    hull = cv2.convexHull(edge)
+    corners = cv2.approxPolyDP(hull, 0.04 * cv2.arcLength(hull, True), True)[:, 0].astype(np.float64)
+    if len(corners) != 4:
+        return None
+    pixels, lines = edge[:, 0].astype(np.float64), []
+    for start, end in zip(corners, np.roll(corners, 1, axis=0), strict=True):
+        (x, y), length = end - start, math.dist(start, end)
+        along, across = (pixels - start).dot(np.array(((x, y), (y, -x))) / length).T
+        near = pixels[(abs(along / length - 0.5) < 0.4) & (abs(across) < 0.04 * length + 2)]
+        if len(near) < 0.4 * length:
+            return None
+        dx, dy, u, v = cv2.fitLine(
+            ((near - camera[13:]) / camera[12] * 100).astype(np.float32), cv2.DIST_L1, 0, 0.01, 0.01
+        ).ravel()
+        lines.append((dy, -dx, (dx * v - dy * u) / 100))
+    one, other = unit(np.cross(lines[:2], lines[2:]))  # towards the vanishing points
+    normal = np.cross(one, other)
+    return -normal[:2] / normal[2] if abs(one.dot(other)) < _SQUARE and abs(normal[2]) > 0.4 else None

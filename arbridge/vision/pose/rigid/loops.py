@@ -10,8 +10,8 @@ import numpy as np
 from arbridge.state import Lens
 from arbridge.vision.pose.rigid.camera import Transform, about_z, roll_between, rotation_of
 from arbridge.vision.pose.rigid.map import Map
-from arbridge.vision.pose.rigid.matching import Match
-from arbridge.vision.pose.rigid.relocaliser import Relocaliser, Sighting
+from arbridge.vision.pose.rigid.matching import Localisation, Match
+from arbridge.vision.pose.rigid.relocaliser import Relocaliser
 
 _WIDEST = 55.0
 """Degrees of drift that can be undone."""
@@ -59,14 +59,14 @@ def close(known: Map, last_sound: int, drifted: Transform, true: Transform) -> N
 
 
 def find(
-    known: Map, relocaliser: Relocaliser, frame: np.ndarray, lens: Lens, sighting: Sighting, attempt: int
-) -> tuple[Sighting, int] | None:
+    known: Map, relocaliser: Relocaliser, frame: np.ndarray, lens: Lens, seen: Localisation, attempt: int
+) -> tuple[Localisation, int] | None:
     """The present frame by the landmarks of a forgotten keyframe, if they are found; and the last serial used."""
-    candidates = forgotten(known, sighting.match)
+    candidates = forgotten(known, seen.match)
     if not len(candidates):
         return None
-    k, camera = int(candidates[attempt % 3 * (len(candidates) - 1) // 2]), sighting.match.camera
-    guess = sighting.viewport.pose(as_in(known, k, camera, int(known.angles(camera).argmin())))
+    k, camera = int(candidates[attempt % 3 * (len(candidates) - 1) // 2]), seen.match.camera
+    guess = seen.viewport.pose(as_in(known, k, camera, int(known.angles(camera).argmin())))
     newest = int(known.serials[k]) + _NEIGHBOURS
     other = relocaliser.verify(frame, lens, k, guess, newest)
     found, sought = other.match.texture

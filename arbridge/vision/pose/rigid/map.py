@@ -58,6 +58,8 @@ class Map:
         Of the largest ball inside the taught outline.
     scale
         A viewport's pixels for each size.
+    slant
+        The relief's two slopes if the taught outline is a rectangle's, or None.
     restored
         The keyframes that came from the store, whose masks have already lost their rim.
     """
@@ -83,6 +85,7 @@ class Map:
         self.seen = np.zeros((MAX_LANDMARKS, MAX_KEYFRAMES, 5), np.float32)
         self.relief = np.array((1.0, 0, 0, 0, 0, 0))
         self.radius, self.scale = 0.25, 100.0
+        self.slant: np.ndarray | None = None
         self.restored: set[int] = set()
 
     @property
@@ -93,6 +96,15 @@ class Map:
     def in_relief(self) -> np.ndarray:
         """Which landmarks have the first view's relief for their prior."""
         return self.priors[:, 8] + self.priors[:, 10] > 0
+
+    def relief_terms(self, points: np.ndarray) -> np.ndarray:
+        """What the relief's slopes and curvatures multiply. Its first weight is that of the taught view's inflation."""
+        x, y = rotation_of(self.cameras[0])[:2].dot(points.T)
+        return np.array((x, y, x * x, x * y, y * y)).T
+
+    def view_counts(self, landmarks: np.ndarray | slice = np.s_[:]) -> np.ndarray:
+        """How many keyframes have measured each."""
+        return self.observed[landmarks].view(np.uint8).sum(axis=1, dtype=np.uint8)
 
     def angles(self, camera: np.ndarray) -> np.ndarray:
         """Between the side that `camera` sees and each keyframe's, in degrees."""

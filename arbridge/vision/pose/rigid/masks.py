@@ -10,6 +10,7 @@ from arbridge.vision.segmentation import SIDE, SPAN, segment
 
 LEAST_AREA = 200
 """Pixels of a mask from which a keyframe can be made."""
+CIRCLE = np.array([(np.cos(angle), np.sin(angle)) for angle in np.arange(24) * np.pi / 12])
 _MOST_STRETCH = 3.0
 _INVERSE = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
 
@@ -19,6 +20,12 @@ def draw(outline: np.ndarray, viewport: Viewport, shrink: int = 1) -> np.ndarray
     corners = ((outline + (0.5 - shrink / 2)) * (16 / shrink)).clip(-1e6, 1e6).astype(np.int32)
     blank = np.zeros((viewport.size[1] // shrink, viewport.size[0] // shrink), np.uint8)
     return cv2.fillPoly(blank, [corners], (255,), cv2.LINE_8, 4)
+
+
+def draw_hull(pixels: np.ndarray, viewport: Viewport) -> np.ndarray:
+    if len(pixels) < 3:
+        return np.zeros_like(viewport.grey)
+    return draw(cv2.convexHull(pixels.astype(np.float32))[:, 0], viewport)
 
 
 def cut_out(viewport: Viewport, probability: np.ndarray, prior: np.ndarray) -> np.ndarray:

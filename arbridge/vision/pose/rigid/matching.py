@@ -11,7 +11,7 @@ import numpy as np
 from arbridge.vision.pose.rigid.camera import rotation_of
 from arbridge.vision.pose.rigid.map import TEXTURE, Map
 from arbridge.vision.pose.rigid.optimizer import CAUCHY, refine_pose
-from arbridge.vision.pose.rigid.parameters import RigidParameters
+from arbridge.vision.pose.rigid.parameters import MatchParameters
 from arbridge.vision.pose.rigid.region import match_contour
 from arbridge.vision.pose.rigid.selection import select
 from arbridge.vision.pose.rigid.texture import match_patches
@@ -41,6 +41,8 @@ class Match(NamedTuple):
         The landmarks that were in the frame, and their measurements.
     residual
         How far the inliers lie from where the map puts them: the root mean square, in pixels.
+    wanted
+        How many landmarks would have been sought if all had been in the frame.
     blur
         The length of the motion blur, in pixels.
     """
@@ -54,6 +56,7 @@ class Match(NamedTuple):
     contour: Tally = Tally(0, 0)
     residual: float = 0.0
     blur: float = 0.0
+    wanted: int = 0
 
     @property
     def variances(self) -> list[float]:
@@ -80,6 +83,14 @@ class Match(NamedTuple):
         return (self.texture.found + self.contour.found) / max(len(self.chosen), 1)
 
 
+class Localisation(NamedTuple):
+    """A match, the viewport that it was made in, and P(object | colour) there at half the resolution."""
+
+    viewport: Viewport
+    match: Match
+    probability: np.ndarray
+
+
 def match(
     known: Map,
     viewport: Viewport,
@@ -87,7 +98,7 @@ def match(
     start: np.ndarray,
     prior: np.ndarray,
     levels: tuple[int, ...],
-    p: RigidParameters,
+    p: MatchParameters,
     *,
     blur: np.ndarray = NO_BLUR,
     newest: int | None = None,
@@ -127,6 +138,7 @@ def match(
         tallies[1],
         residual,
         length,
+        len(chosen),
     )
 
 

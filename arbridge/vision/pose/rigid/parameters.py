@@ -1,50 +1,92 @@
-"""The rigid tracker's parameters. Pixels are those of a viewport, lengths are in sizes, and angles in degrees."""
+"""Every adjustable number of the rigid tracker, as one frozen set. `python -m benchmarks.pose tune` searches them.
 
-from dataclasses import dataclass
+Pixels are a viewport's, angles are in degrees, and a radius is that of the largest ball inside the taught outline.
+"""
+
+from dataclasses import dataclass, field
+
+from arbridge.vision.fused.parameter import ParameterSet, chosen
+
+
+@dataclass(frozen=True, slots=True)
+class ViewportParameters:
+    side: float = chosen(104.0, "The square root of the taught mask's area.", most=160)
+    margin: int = chosen(24, "Round the predicted outline.", most=48)
+
+
+@dataclass(frozen=True, slots=True)
+class MotionParameters:
+    inertia: float = chosen(0.9, "The share of the last frame's turn that is expected again.", most=1)
+    turn_spread: float = chosen(1.5, "How far a still object may turn from that in a frame.")
+    shutter: float = chosen(0.35, "The share of a frame's motion that patches are blurred by.", most=1)
+    flip_margin: float = chosen(6.0, "The cost by which a flat side's other pose has to be better.")
+
+
+@dataclass(frozen=True, slots=True)
+class MatchParameters:
+    patches: int = chosen(80, "Texture landmarks sought in a frame.")
+    lines: int = chosen(44, "Contour landmarks sought in a frame.")
+    reference_angle: float = chosen(20.0, "Within this, the oldest keyframe gives a patch.", most=45)
+    most_angle: float = chosen(45.0, "Beyond this, no keyframe does.", most=90)
+    least_facing: float = chosen(0.25, "The cosine at which a patch is too oblique.", most=0.9)
+    contour_facing: float = chosen(0.4, "The cosine at which a contour landmark has left the outline.", most=0.9)
+    curvature: float = chosen(1.5, "The radius of curvature, in radii, over which the outline may slide.")
+    correlation: float = chosen(0.75, "The least at which a patch counts as found.", most=0.95)
+    inlier: float = chosen(12.0, "The squared error, in variances, up to which a landmark bears the pose out.")
+    most_drift: float = chosen(12.0, "The tilt is claimed while its gathered standard deviation is below this.")
+
+
+@dataclass(frozen=True, slots=True)
+class KeyframeParameters:
+    angle: float = chosen(7.0, "From the nearest keyframe, on new ground. Where the map serves well, twice this.")
+    residual: float = chosen(1.0, "The misfit that calls for a keyframe sooner.")
+    early_residual: float = chosen(0.15, "While there are few, the rise in misfit that does.")
+    in_sight: float = chosen(0.6, "The share of the landmarks that has to be in the frame.", most=1)
+    extrusion: float = chosen(2.0, "How far behind the outline, in radii, a new side is expected.")
+    growth_area: float = chosen(1.15, "A mask of less than this share of the taught area may lack a side.")
+    reach: float = chosen(1.3, "How far from the origin a mask may reach, over how far the taught one does.")
+    clearance: int = chosen(3, "Thumbnail pixels round the outline that are not learnt as background.")
+    loops: bool = chosen(True, "Whether loops are closed.")
+
+
+@dataclass(frozen=True, slots=True)
+class LandmarkParameters:
+    gap: float = chosen(9.0, "Between two of a kind.", most=20)
+    first_gap: float = chosen(8.0, "The same in the taught view.", most=20)
+    corner: float = chosen(3.0, "The least Shi-Tomasi strength, in grey levels squared.")
+    mature: int = chosen(5, "After so many keyframes, one that is not found is hidden rather than wrong.")
+    contours: bool = chosen(True, "Whether the outline gets landmarks.")
+    thickness: float = chosen(0.66, "How far, in radii, the guessed surface bulges.")
+    first_spread: float = chosen(0.35, "How unsure, in radii, a depth in the taught view is,")
+    later_spread: float = chosen(0.5, "a later one,")
+    contour_spread: float = chosen(0.7, "and one on the outline.")
+    shape_spread: float = chosen(0.2, "The same on a known shape,")
+    rim_spread: float = chosen(0.35, "and on its outline.")
+    most_misfit: float = chosen(1.5, "A known shape that fits worse than this gives no depths.")
+
+
+@dataclass(frozen=True, slots=True)
+class BundleParameters:
+    window: int = chosen(8, "Keyframes that are free.")
+    steps: int = chosen(2, "In the keyframe's own frame.")
+    later_steps: int = chosen(4, "At most, one in each frame after it.")
+    converged: float = chosen(0.03, "The share by which a step must lower the cost for another to follow.", most=1)
+    damping: float = chosen(10.0, "Of a keyframe's turn in one step.")
+    outlier: float = chosen(30.0, "The squared error, in variances, at which a measurement is dropped.")
+    relief_spread: float = chosen(0.6, "How unsure the taught view's bulge is, as a share of the guess,")
+    slant_spread: float = chosen(0.35, "its slopes,")
+    bend_spread: float = chosen(0.3, "and its curvatures.")
+    tail: float = chosen(2.0, "The degrees of freedom of those priors' t distribution.")
+    flat: float = chosen(0.3, "Less bulge and curvature than this is taken for none.", most=1)
+    convexity: float = chosen(10.0, "The cost of being as hollow as the guess bulges.")
+    hypotheses: bool = chosen(True, "Whether the Necker reversal and flat prints are tried.")
 
 
 @dataclass(frozen=True)
-class RigidParameters:
-    side: float = 104.0
-    margin: int = 24
-    keyframe_angle: float = 7.0
-    keyframe_error: float = 1.0
-    reference_angle: float = 20.0
-    most_angle: float = 45.0
-    least_facing: float = 0.25
-    contour_facing: float = 0.4
-    curvature: float = 1.5
-    gap: float = 9.0
-    patches: int = 80
-    lines: int = 44
-    correlation: float = 0.75
-    corner: float = 3.0
-    thickness: float = 0.66
-    relief_spread: float = 0.6
-    slant_spread: float = 0.35
-    bend_spread: float = 0.3
-    first_spread: float = 0.35
-    later_spread: float = 0.5
-    contour_spread: float = 0.7
-    inertia: float = 0.9
-    turn_spread: float = 1.5
-    inlier: float = 12.0
-    window: int = 8
-    steps: int = 2
-    damping: float = 5.0
-    shutter: float = 0.35
-    convexity: float = 10.0
-    most_drift: float = 12.0
-    contours: bool = True
-    mirror: bool = True
-    grow: bool = True
-    converged: float = 0.03
-    most_steps: int = 4
-    outlier: float = 30.0
-    flips: bool = True
-    flip_margin: float = 6.0
-    most_misfit: float = 1.5
-    shape_from: int = 1
-    shape_spread: float = 0.2
-    rim_spread: float = 0.35
-    loops: bool = True
+class RigidParameters(ParameterSet):
+    viewport: ViewportParameters = field(default_factory=ViewportParameters)
+    motion: MotionParameters = field(default_factory=MotionParameters)
+    match: MatchParameters = field(default_factory=MatchParameters)
+    keyframe: KeyframeParameters = field(default_factory=KeyframeParameters)
+    landmark: LandmarkParameters = field(default_factory=LandmarkParameters)
+    bundle: BundleParameters = field(default_factory=BundleParameters)

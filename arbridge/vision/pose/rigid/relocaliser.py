@@ -10,20 +10,24 @@ import numpy as np
 
 from arbridge.lens import ray
 from arbridge.state import Box, Lens
-from arbridge.vision.pose.rigid.camera import Transform, about_z, looking_at, roll_between, rotation_of
+from arbridge.vision.pose.rigid.camera import Transform, about_z, looking_at, roll_between, rotation_of, to_pixels
 from arbridge.vision.pose.rigid.colours import Colours
+from arbridge.vision.pose.rigid.descriptors import Features, best_similarity
 from arbridge.vision.pose.rigid.map import Map
-from arbridge.vision.pose.rigid.matching import Match, match
+from arbridge.vision.pose.rigid.masks import draw
+from arbridge.vision.pose.rigid.matching import Localisation, match
 from arbridge.vision.pose.rigid.parameters import RigidParameters
 from arbridge.vision.pose.rigid.search import Template, search, shifted
-from arbridge.vision.pose.rigid.viewport import Viewport
+from arbridge.vision.pose.rigid.viewport import THUMBNAIL, Viewport
 
 _ROLLS = np.arange(20) * math.tau / 20
 _NEAR = np.array([(roll, scale) for roll in (-0.11, 0, 0.11) for scale in (0.86, 0.93, 1.0, 1.08, 1.16)])
+_SIZES = 1.04, 1.04, 1.28, 1.28, 0.86
 _APART = math.cos(math.radians(14))
 """Keyframes that see the object from closer together than this propose the same."""
 _KEYFRAMES_A_FRAME = 4
-_SHRINK = 0.75
+_MARGIN = 32
+_SHRINK = 0.9
 """Of the viewport in which keyframes are ranked."""
 
 
@@ -34,66 +38,97 @@ class Hint(NamedTuple):
     area: float
 
 
-class Sighting(NamedTuple):
-    """A match, the viewport that it was made in, and P(object | colour) there."""
-
-    viewport: Viewport
-    match: Match
-    probability: np.ndarray
-
-
 class Relocaliser:
     def __init__(self, known: Map, colours: Colours, parameters: RigidParameters) -> None:
         self._known, self._colours, self._p = known, colours, parameters
         self._turn = 0
+        self._features: dict[int, tuple[int, Features]] = {}
 
     def propose(self, frame: np.ndarray, lens: Lens, hint: Hint, last: Transform) -> tuple[int, Transform]:
-        """Of a few keyframes, taken in turn, the one that is most like what `hint` marks; and the pose that it implies.
-
-        Of rolls that look alike, as a chessboard's do, the nearest to `last` wins.
-        """
-        known, (x, y, w, h) = self._known, hint.box
+        """Of a few keyframes, taken in turn, the one most like what `hint` marks; and the pose that it implies."""
+        x, y, w, h = hint.box
         right, up = ray(lens, x + w / 2, y + h / 2)
-        direction = np.array((right, -up, 1.0)) / math.hypot(right, up, 1)
-        square = np.array(((-w, -h, 0), (w, h, 0))).dot(looking_at(direction)) / (2 * lens.fx)
-        scale = _SHRINK * self._p.side * lens.fx / math.sqrt(hint.area)
-        wide = Viewport(frame, lens, Transform(np.eye(3), direction), square, scale=scale, margin=12)
-        before, best = wide.camera_for(last), (math.inf, 0, last)
-        for k in self._next_keyframes(before):
+        ahead = Transform(np.eye(3), np.array((right, -up, 1.0)) / math.hypot(right, up, 1))
+        square = np.array(((-w, -h, 0), (w, h, 0))).dot(looking_at(ahead.translation)) / (2 * lens.fx)
+        scale = _SHRINK * self._p.viewport.side * lens.fx / math.sqrt(hint.area)
+        wide = Viewport(frame, lens, ahead, square, scale=scale, margin=_MARGIN)
+        before = wide.camera_for(last)
+        keyframes, attempt = self._next_keyframes(before)
+        found = None if attempt % 3 == 2 else self._by_features(wide, keyframes)
+        k, similarity = found or self._by_thumbnails(wide, keyframes, before, hint.area * wide.zoom**2, attempt)
+        camera, turn = self._known.cameras[k], about_z(math.atan2(similarity[1, 0], similarity[0, 0]))
+        zoom = math.hypot(*similarity[0, :2]) * camera[12] / camera[11]
+        origin = similarity.dot(np.append(to_pixels(camera, np.zeros((1, 3))), 1))
+        place = np.append(origin - wide.camera[13:], wide.camera[12]) / zoom
+        turn = looking_at(place).T.dot(turn).dot(looking_at(camera[9:12]))
+        return k, Transform(wide.turn.T.dot(turn).dot(rotation_of(camera)), place.dot(wide.turn))
+
+    def _by_features(self, wide: Viewport, keyframes: list[int]) -> tuple[int, np.ndarray] | None:
+        known = self._known
+        for k in keyframes:
+            if self._features.get(k, (-1,))[0] != known.serials[k]:
+                colour, mask, _ = known.keyframes[k]
+                self._features[k] = (
+                    int(known.serials[k]),
+                    Features.of(cv2.cvtColor(colour, cv2.COLOR_BGR2GRAY), mask, 100, 3),
+                )
+        found = best_similarity([self._features[k][1] for k in keyframes], Features.of(wide.grey, None, 220, 3))
+        return found and (keyframes[found[0]], found[1])
+
+    def _by_thumbnails(
+        self, wide: Viewport, keyframes: list[int], before: np.ndarray, area: float, attempt: int
+    ) -> tuple[int, np.ndarray]:
+        """For what is plain or blurred. Of rolls that look alike, the nearest to the camera `before` wins."""
+        known, (rows, columns), best = self._known, wide.thumbnail.shape[:2], (math.inf, 0, np.eye(2, 3))
+        colour = np.array(
+            cv2.mean(wide.thumbnail[rows * 2 // 5 : -rows * 2 // 5, columns * 2 // 5 : -columns * 2 // 5])[:3]
+        )
+        for k in keyframes:
             camera, pixels = known.cameras[k], known.silhouettes[k, :, :2].astype(np.float32)
             zoom, template = camera[12] / camera[11], known.keyframes[k].template
-            size = math.sqrt(hint.area / max(cv2.contourArea(pixels), 1)) * zoom / lens.fx
-            middle = ((pixels.min(axis=0) + pixels.max(axis=0)) / 2 - camera[13:]) / zoom - camera[9:11]
+            size = _SIZES[attempt % len(_SIZES)] * math.sqrt(area / max(cv2.contourArea(pixels), 1))
+            middle = (pixels.min(axis=0) + pixels.max(axis=0)) / 2
+            centred = Template(template.offsets - (middle - camera[13:]) / zoom + camera[9:11], template.colours)
             rolls = _ROLLS + roll_between(rotation_of(camera), rotation_of(before))
-            warps = np.column_stack((rolls, np.full(len(rolls), 1.04 * size)))
-            centred = Template(template.offsets - middle, template.colours)
-            found = search(wide.thumbnail, wide.camera, centred, warps, 3, 1 / self._colours.gain)
+            warps = np.column_stack((rolls, np.full(len(rolls), size * zoom / wide.camera[12])))
+            found = search(wide.thumbnail, wide.camera, centred, warps, 4, _gain(template, colour, attempt % 2 == 1))
             costs = found[:, 0] * (1 + 0.06 * (1 - np.cos(_ROLLS)))
             n = int(costs.argmin())
             if costs[n] < best[0]:
-                turn, size = about_z(rolls[n]), warps[n, 1]
-                place = np.append(found[n, 1:] / wide.camera[12] / size - turn[:2, :2].dot(middle), 1 / size)
-                best = costs[n], k, Transform(wide.turn.T.dot(turn).dot(rotation_of(camera)), place.dot(wide.turn))
+                linear = size * about_z(rolls[n])[:2, :2]
+                best = costs[n], k, np.column_stack((linear, wide.camera[13:] + found[n, 1:] - linear.dot(middle)))
         return best[1:]
 
-    def verify(self, frame: np.ndarray, lens: Lens, k: int, pose: Transform, newest: int | None = None) -> Sighting:
+    def reset(self) -> None:
+        """Start again from the likeliest keyframes."""
+        self._turn = 0
+
+    def verify(self, frame: np.ndarray, lens: Lens, k: int, pose: Transform, newest: int | None = None) -> Localisation:
         """The best match near `pose`, in which the object looks about as in keyframe `k`."""
         known, p, upright = self._known, self._p, rotation_of(self._known.cameras[k])
-        viewport = Viewport(frame, lens, pose, known.outlines[k], scale=known.scale, margin=p.margin, upright=upright)
-        found = search(
-            viewport.thumbnail, viewport.camera, known.keyframes[k].template, _NEAR, 4, 1 / self._colours.gain
+        viewport = Viewport(
+            frame, lens, pose, known.outlines[k], scale=known.scale, margin=p.viewport.margin, upright=upright
         )
+        template, inside = (
+            known.keyframes[k].template,
+            draw(to_pixels(viewport.camera, known.outlines[k]), viewport, THUMBNAIL),
+        )
+        gain = _gain(template, np.array(cv2.mean(viewport.thumbnail, inside)[:3]), True)
+        found = search(viewport.thumbnail, viewport.camera, template, _NEAR, 4, gain)
         n = int(found[:, 0].argmin())
         camera, probability = shifted(viewport.camera, _NEAR[n], found[n, 1:]), self._colours.probability(viewport.half)
         prior = np.array((0.25, 0.25, 0.3, 0.1, 0.1, 0.1 * camera[11])) ** -2
-        rough = match(known, viewport, probability, camera, prior, (1, 1), p, newest=newest)
+        rough = match(known, viewport, probability, camera, prior, (1, 1), p.match, newest=newest)
         if rough.texture.found < 6 and rough.contour.found < 0.5 * rough.contour.sought:
-            return Sighting(viewport, rough, probability)
-        return Sighting(
-            viewport, match(known, viewport, probability, rough.camera, prior, (1, 0), p, newest=newest), probability
+            return Localisation(viewport, rough, probability)
+        return Localisation(
+            viewport,
+            match(known, viewport, probability, rough.camera, prior, (1, 0), p.match, newest=newest),
+            probability,
         )
 
-    def _next_keyframes(self, camera: np.ndarray) -> list[int]:
+    def _next_keyframes(self, camera: np.ndarray) -> tuple[list[int], int]:
+        """Some of the distinct keyframes, and how often all of those have been gone through."""
         views, distinct = self._known.views, []
         order = self._known.angles(camera).argsort()
         taken = np.zeros(len(views), bool)
@@ -101,6 +136,12 @@ class Relocaliser:
             if not taken[k]:
                 distinct.append(int(k))
                 taken |= views.dot(views[k]) > _APART
-        self._turn += 1
         rounds = -(-len(distinct) // _KEYFRAMES_A_FRAME)
-        return distinct[self._turn % rounds :: rounds]
+        (attempt, first), self._turn = divmod(self._turn, rounds), self._turn + 1
+        return distinct[first::rounds], attempt
+
+
+def _gain(template: Template, colour: np.ndarray, in_hue: bool) -> np.ndarray:
+    """What brings `template` to the brightness of `colour`, and perhaps to its hue: the light may have changed."""
+    own = template.mean_colour + 1
+    return ((colour + 1) / own if in_hue else np.full(3, (colour.sum() + 3) / own.sum())).astype(np.float32)

@@ -30,7 +30,7 @@ class Template(NamedTuple):
 
     @property
     def mean_colour(self) -> np.ndarray:
-        return (self.colours.sum(axis=0) + 1) / (len(self.colours) + 1)
+        return self.colours.sum(axis=0) / np.float32(max(len(self.colours), 1))
 
 
 def shifted(camera: np.ndarray, warp: np.ndarray, shift: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ import numpy as np
 
 from arbridge.vision.jit import kernel
 from arbridge.vision.pose.rigid.map import FREE, TEXTURE, Map
-from arbridge.vision.pose.rigid.parameters import RigidParameters
+from arbridge.vision.pose.rigid.parameters import MatchParameters
 from arbridge.vision.pose.rigid.viewport import MAX_SIDE
 
 _CELL = 8
@@ -18,7 +18,7 @@ _DEGREES_PER_BLUR = 2.0
 
 
 def select(
-    known: Map, camera: np.ndarray, p: RigidParameters, newest: int | None = None
+    known: Map, camera: np.ndarray, p: MatchParameters, newest: int | None = None
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Texture landmarks, best first; the two keyframes to take each one's patch from; and contour landmarks.
 

@@ -12,24 +12,25 @@ import numpy as np
 from arbridge.lens import lens_from_fov, ray
 from arbridge.shapes import Shape
 from arbridge.state import Box, Lens
-from arbridge.vision.pose.rigid import growth, loops, masks, storage
+from arbridge.vision.pose.rigid import masks, storage
 from arbridge.vision.pose.rigid.camera import Transform, rotation_of, to_pixels
 from arbridge.vision.pose.rigid.colours import Colours
 from arbridge.vision.pose.rigid.fit import FLIP, RigidFit, in_protocol_axes
-from arbridge.vision.pose.rigid.follower import Follower
+from arbridge.vision.pose.rigid.learner import Learner
 from arbridge.vision.pose.rigid.map import FREE, Map
-from arbridge.vision.pose.rigid.mapper import Mapper
-from arbridge.vision.pose.rigid.matching import Match, match, refit
+from arbridge.vision.pose.rigid.matching import Localisation, Match
+from arbridge.vision.pose.rigid.odometry import Odometry
 from arbridge.vision.pose.rigid.parameters import RigidParameters
 from arbridge.vision.pose.rigid.registration import Registration
-from arbridge.vision.pose.rigid.relocaliser import Hint, Relocaliser, Sighting
+from arbridge.vision.pose.rigid.relocaliser import Hint, Relocaliser
 from arbridge.vision.pose.rigid.viewport import THUMBNAIL, Viewport
 from arbridge.vision.view import View
 
 _DEFAULTS = RigidParameters()
 _COASTING_FRAMES = 3
-_LOOP_FRAMES, _COLOUR_FRAMES = 5, 3
-_HELD = np.full(6, 1e4)
+_COLOUR_FRAMES, _OWN_RATE, _AROUND_RATE = 3, 0.03, 0.3
+_RELIABILITY_RATE = 0.15
+_LEAP, _TURN_A_FRAME = 30.0, 6.0
 
 
 class RigidTracker:
@@ -49,24 +50,15 @@ class RigidTracker:
         The fit in the taught frame; None if there was none, or it shows too little to follow.
     """
 
-    def __init__(
-        self,
-        known: Map,
-        colours: Colours,
-        pose: Transform,
-        registration: Registration | None,
-        parameters: RigidParameters,
-    ) -> None:
-        self.map, self._colours, self._registration, self._p = known, colours, registration, parameters
+    def __init__(self, known: Map, colours: Colours, shape: Shape | None, parameters: RigidParameters) -> None:
+        self.map, self._colours, self._p = known, colours, parameters
         self.revision = 0
         self.taught: RigidFit | None = None
-        self._mapper = Mapper(known, registration, parameters)
-        self._follower = Follower(known, colours, pose, parameters)
+        self._registration = Registration(shape.vertices / shape.size, shape.faces) if shape else None
+        self._learner = Learner(known, colours, self._registration, parameters)
+        self._odometry = Odometry(known, colours, parameters)
         self._relocaliser = Relocaliser(known, colours, parameters)
-        self._frames = self._keyframe_age = self._nearest = 0
-        self._lost = True
-        self._last_keyframe: tuple[Viewport, int] | None = None
-        self.sighting: Sighting | None = None
+        self._frames, self._last_seen, self._lost = 0, -math.inf, True
 
     @classmethod
     def teach(
@@ -89,18 +81,17 @@ class RigidTracker:
         if not (area and min(width, height) > 0):
             return None
         pose = Transform(np.eye(3), np.array((right[0], -up[0], 1.0)) / longer)
-        known.scale = parameters.side * max(w, h) / math.sqrt(area)
+        known.scale = parameters.viewport.side * max(w, h) / math.sqrt(area)
         corners = np.array([(a * width, b * height, 0) for a in (-0.5, 0.5) for b in (-0.5, 0.5)]) / longer
-        viewport = Viewport(frame, lens, pose, corners, scale=known.scale, margin=parameters.margin)
+        viewport = Viewport(frame, lens, pose, corners, scale=known.scale, margin=parameters.viewport.margin)
         mask = cv2.threshold(viewport.resample(mask), 127, 255, cv2.THRESH_BINARY)[1]
         if cv2.countNonZero(mask) < masks.LEAST_AREA:
             return None
-        colours, first = Colours.taught(viewport.half, mask[::2, ::2]), Match(viewport.camera)
-        registration = _registration(shape)
-        Mapper(known, registration, parameters).add_keyframe(viewport, first, mask, colours.probability(viewport.half))
-        tracker = cls(known, colours, pose, registration, parameters)
-        tracker._follower.remember(viewport, first.camera, known.outlines[0], mask[2::4, 2::4].copy())
-        tracker._lost, tracker._last_keyframe = False, (viewport, 0)
+        colours = Colours.taught(viewport.half, mask[::2, ::2])
+        tracker = cls(known, colours, shape, parameters)
+        tracker._learner.start(Localisation(viewport, Match(viewport.camera), colours.probability(viewport.half)), mask)
+        tracker._odometry.remember(viewport, viewport.camera, known.outlines[0], mask[2::4, 2::4].copy())
+        tracker._lost = False
         fit = tracker.track(frame, lens, learn=False)
         tracker.taught = fit and replace(fit, pose=tracker._reported(pose))
         return tracker
@@ -126,10 +117,11 @@ class RigidTracker:
 
     @classmethod
     def _recalled(cls, known: Map, shape: Shape | None) -> RigidTracker:
-        pose = Transform(rotation_of(known.cameras[0]).copy(), known.cameras[0, 9:12].copy())
-        if registration := _registration(shape):
-            registration.update(known)
-        return cls(known, Colours.recalled(known.keyframes), pose, registration, _DEFAULTS)
+        tracker = cls(known, Colours.recalled(known.keyframes), shape, _DEFAULTS)
+        tracker._odometry.pose = Transform(rotation_of(known.cameras[0]).copy(), known.cameras[0, 9:12].copy())
+        if tracker._registration:
+            tracker._registration.update(known)
+        return tracker
 
     def state(self) -> dict[str, np.ndarray]:
         """What to store. It holds no pixel of the room."""
@@ -152,87 +144,72 @@ class RigidTracker:
         self._frames += 1
         if self._lost:
             return None
-        sighting = self._follower.seek(frame, lens)
-        if sighting is None:
-            self._lost = self._follower.missing > _COASTING_FRAMES
+        seen = self._odometry.seek(frame, lens)
+        if seen is None:
+            self._lost = self._odometry.missing > _COASTING_FRAMES
             return None
-        before, revision, closed = self._reported(self._follower.pose), self.revision, None
-        if learn and self._p.loops and self._frames % _LOOP_FRAMES == 0 and self._keyframe_age < 6 * _LOOP_FRAMES:
-            closed = self._close_loop(frame, lens, sighting)
-        camera = self._adopt(closed or sighting, learn=learn, keyframe=closed is not None)
-        return self._fit(closed or sighting, camera, before if self.revision != revision else None)
+        before = self._reported(self._odometry.pose)
+        closed = self._learner.close_loop(self._relocaliser, frame, lens, seen) if learn else None
+        return self._accept(closed or seen, before, learn=learn, closed=closed is not None)
 
     def relocalise(self, frame: np.ndarray, lens: Lens, hint: Hint | None, *, learn: bool) -> RigidFit | None:
         """After `track` has failed: seek the pose where `hint` says, or else where the object last was.
 
-        A call costs about as much as two frames of tracking, and tries some of the known sides in turn.
+        A call costs about as much as two frames of tracking, and tries some of the known sides in turn. The frame in
+        which the object is found teaches nothing, whether or not it may `learn`.
         """
-        last = self._follower.pose
+        last = self._odometry.pose
         if hint is None:
-            toward = -last.translation.dot(last.rotation)
-            k, guess = int(self.map.views.dot(toward).argmax()), last
+            k, guess = int(self.map.views.dot(-last.translation.dot(last.rotation)).argmax()), last
         else:
             k, guess = self._relocaliser.propose(frame, lens, hint, last)
-        sighting = self._relocaliser.verify(frame, lens, k, guess)
-        if not sighting.match.is_firm:
+        seen = self._relocaliser.verify(frame, lens, k, guess)
+        if not (seen.match.is_firm and self._is_plausible(seen, last)):
             return None
         self._lost = False
-        self._follower.stop()
-        return self._fit(sighting, self._adopt(sighting, learn=False), None)
+        self._odometry.stop()
+        self._relocaliser.reset()
+        return self._accept(seen, None, learn=False)
 
     def lose(self) -> None:
         """Whatever is being followed is not the object."""
         self._lost = True
 
-    def _close_loop(self, frame: np.ndarray, lens: Lens, sighting: Sighting) -> Sighting | None:
-        found = loops.find(self.map, self._relocaliser, frame, lens, sighting, self._frames // _LOOP_FRAMES)
-        if found is None:
-            return None
-        (viewport, old, probability), last_sound = found
-        self._mapper.settle()
-        loops.close(self.map, last_sound, self._follower.pose, viewport.pose(old.camera))
-        self.revision += 1
-        return Sighting(viewport, match(self.map, viewport, probability, old.camera, _HELD, (0,), self._p), probability)
+    def _is_plausible(self, seen: Localisation, last: Transform) -> bool:
+        """Two sides may be printed nearly alike, so a turn too far for the time that has passed takes more proof."""
+        turn = cv2.Rodrigues(seen.viewport.pose(seen.match.camera).rotation.dot(last.rotation.T))[0].ravel()
+        patches, sought = seen.match.texture
+        near = math.degrees(math.hypot(*turn)) < _LEAP + _TURN_A_FRAME * (self._frames - self._last_seen)
+        return near or patches >= max(0.8 * sought, 20)
 
-    def _adopt(self, sighting: Sighting, *, learn: bool, keyframe: bool = False) -> np.ndarray:
-        """Learn from `sighting`, and follow on from it. Returns its camera, which learning may have moved."""
-        (viewport, found, probability), known, camera = sighting, self.map, sighting.match.camera
-        self.sighting = sighting
-        self._keyframe_age += 1
-        known.reliability[found.chosen] += 0.15 * (found.inliers - known.reliability[found.chosen])
-        angles = known.angles(camera)
-        self._nearest = int(angles.argmin())
-        outline, mask = to_pixels(camera, known.outlines[self._nearest]), None
-        if learn and (keyframe or self._needs_keyframe(found, angles[self._nearest])):
-            mask = masks.cut_out(viewport, probability, masks.draw(outline, viewport))
-            if self._last_keyframe and self._p.grow:
-                earlier, k = self._last_keyframe
-                corners = growth.moving_along(viewport, camera, mask, earlier, known.cameras[k], 2 * known.radius)
-                if len(corners):
-                    wider = growth.grown(mask, corners)
-                    self._colours.learn(viewport.half, wider[::2, ::2], 0.4, 0.5)
-                    probability = self._colours.probability(viewport.half)
-                    mask = masks.cut_out(viewport, probability, wider) | cv2.erode(wider, np.ones((5, 5), np.uint8))
-        if mask is not None and cv2.countNonZero(mask) > masks.LEAST_AREA:
-            drift = known.drifts[self._nearest] + sum(found.variances[:2])
-            self._nearest = k = self._mapper.add_keyframe(viewport, found, mask, probability)
-            known.drifts[k], camera, small = drift, known.cameras[k].copy(), mask[2::4, 2::4].copy()
-            self._colours.learn(viewport.half, mask[::2, ::2], 0.3, 0)
-            self._last_keyframe = viewport, k
-            self._keyframe_age, self.revision = 0, self.revision + 1
-        else:
-            if learn and self._mapper.refine():
-                camera, self.revision = refit(known, found, camera)[0], self.revision + 1
-            small = masks.draw(outline, viewport, THUMBNAIL)
+    def _accept(self, seen: Localisation, before: Transform | None, *, learn: bool, closed: bool = False) -> RigidFit:
+        """Learn from `seen`, and follow on from it."""
+        (viewport, found, _), known, self._last_seen = seen, self.map, self._frames
+        known.reliability[found.chosen] += _RELIABILITY_RATE * (found.inliers - known.reliability[found.chosen])
+        angles = known.angles(found.camera)
+        nearest = int(angles.argmin())
+        learnt = self._learner.learn(seen, nearest, angles[nearest], keyframe=closed) if learn else None
+        camera, nearest = learnt or (found.camera, nearest)
+        self.revision += closed or learnt is not None
+        outline = to_pixels(camera, known.outlines[nearest])
+        mask = masks.draw(outline, viewport, THUMBNAIL)
         if self._frames % _COLOUR_FRAMES == 0:
-            self._colours.learn(viewport.thumbnail, small, 0.03 * learn, 0.3)
-        self._follower.remember(viewport, camera, known.outlines[self._nearest], small)
-        return camera
-
-    def _needs_keyframe(self, found: Match, angle: float) -> bool:
-        p = self._p
-        poor = found.residual > p.keyframe_error or found.texture.found < 0.5 * found.texture.sought
-        return angle > p.keyframe_angle or (poor and angle > 2 and self._keyframe_age >= 3)
+            self._colours.learn(viewport.thumbnail, mask, _OWN_RATE * learn, _AROUND_RATE, self._p.keyframe.clearance)
+        self._odometry.remember(viewport, camera, known.outlines[nearest], mask)
+        about_x, about_y, about_z, across, down, away = found.variances
+        return RigidFit(
+            pose=self._reported(self._odometry.pose),
+            before_learning=before if closed or learnt else None,
+            tilt_observed=math.degrees(math.sqrt(known.drifts[nearest] + about_x + about_y)) < self._p.match.most_drift,
+            firm=found.is_firm,
+            textured=found.texture.found >= 12,
+            confidence=min(found.share / 0.8, 1.0),
+            bearing_deviation=math.sqrt((across + down) / 2) / camera[11],
+            depth_deviation=math.sqrt(away) / camera[11],
+            roll_deviation=math.sqrt(about_z),
+            tilt_deviation=math.sqrt((about_x + about_y) / 2),
+            outline=viewport.to_frame(outline),
+        )
 
     def _reported(self, pose: Transform) -> Transform:
         """In the protocol's axes and, if the shape is known, of its centre and in its sizes."""
@@ -241,25 +218,3 @@ class RigidTracker:
                 pose.rotation, (pose.translation + pose.rotation.dot(registration.centre)) / registration.scale
             )
         return in_protocol_axes(pose)
-
-    def _fit(self, sighting: Sighting, camera: np.ndarray, before: Transform | None) -> RigidFit:
-        (viewport, found, _), known = sighting, self.map
-        about_x, about_y, about_z, across, down, away = found.variances
-        drift = math.degrees(math.sqrt(known.drifts[self._nearest] + about_x + about_y))
-        return RigidFit(
-            pose=self._reported(self._follower.pose),
-            before_learning=before,
-            tilt_observed=drift < self._p.most_drift,
-            firm=found.is_firm,
-            textured=found.texture.found >= 12,
-            confidence=min(found.share / 0.8, 1.0),
-            bearing_deviation=math.sqrt((across + down) / 2) / camera[11],
-            depth_deviation=math.sqrt(away) / camera[11],
-            roll_deviation=math.sqrt(about_z),
-            tilt_deviation=math.sqrt((about_x + about_y) / 2),
-            outline=viewport.to_frame(to_pixels(camera, known.outlines[self._nearest])),
-        )
-
-
-def _registration(shape: Shape | None) -> Registration | None:
-    return Registration(shape.vertices / shape.size, shape.faces) if shape else None

@@ -1,0 +1,115 @@
+"""What a tracked frame teaches: when it becomes a keyframe, what its mask is, and whether it closes a loop."""
+
+from __future__ import annotations
+
+import cv2
+import numpy as np
+
+from arbridge.state import Lens
+from arbridge.vision.pose.rigid import growth, loops, masks
+from arbridge.vision.pose.rigid.camera import to_pixels
+from arbridge.vision.pose.rigid.colours import Colours
+from arbridge.vision.pose.rigid.map import TEXTURE, Map
+from arbridge.vision.pose.rigid.mapper import Mapper
+from arbridge.vision.pose.rigid.matching import Localisation, Match, match, refit
+from arbridge.vision.pose.rigid.parameters import RigidParameters
+from arbridge.vision.pose.rigid.registration import Registration
+from arbridge.vision.pose.rigid.relocaliser import Relocaliser
+from arbridge.vision.pose.rigid.viewport import Viewport
+
+_LOOP_FRAMES, _LOOP_PATIENCE = 5, 30
+"""A loop is sought every so many frames, until so many after the last keyframe."""
+_HELD = np.full(6, 1e4)
+_FEW_KEYFRAMES, _SETTLING_FRAMES = 6, 2
+_SERVES_WELL = 0.75
+_KEYFRAME_RATE, _NEW_SIDE_RATES = 0.3, (0.4, 0.5)
+"""At which a keyframe's colours are learnt; and those of a new side, and of what then surrounds it."""
+_RIM = np.ones((5, 5), np.uint8)
+
+
+class Learner:
+    """Changes `known`, which may be empty, and `colours`."""
+
+    def __init__(
+        self, known: Map, colours: Colours, registration: Registration | None, parameters: RigidParameters
+    ) -> None:
+        self._known, self._colours, self._registration, self._p = known, colours, registration, parameters
+        self._mapper = Mapper(known, registration, parameters)
+        self._last: tuple[Viewport, int] | None = None
+        self._frames = self._age = 0
+        self._least_residual = 0.0
+
+    def start(self, seen: Localisation, mask: np.ndarray) -> None:
+        """Make the first keyframe."""
+        self._last = seen.viewport, self._mapper.add_keyframe(seen, mask, mask)
+
+    def close_loop(
+        self, relocaliser: Relocaliser, frame: np.ndarray, lens: Lens, seen: Localisation
+    ) -> Localisation | None:
+        """If an old side has come round, undo the drift, and return the frame as the mended map sees it."""
+        self._frames += 1
+        if not self._p.keyframe.loops or self._frames % _LOOP_FRAMES or self._age > _LOOP_PATIENCE:
+            return None
+        found = loops.find(self._known, relocaliser, frame, lens, seen, self._frames // _LOOP_FRAMES)
+        if found is None:
+            return None
+        (viewport, old, probability), last_sound = found
+        self._mapper.adjuster.settle()
+        loops.close(self._known, last_sound, seen.viewport.pose(seen.match.camera), viewport.pose(old.camera))
+        both = match(self._known, viewport, probability, old.camera, _HELD, (0,), self._p.match)
+        return Localisation(viewport, both, probability)
+
+    def learn(self, seen: Localisation, nearest: int, angle: float, *, keyframe: bool) -> tuple[np.ndarray, int] | None:
+        """`angle` is that from the keyframe `nearest`. If the map has changed: the frame's camera and keyframe now."""
+        known, (viewport, found, _) = self._known, seen
+        self._age += 1
+        if keyframe or self._needs_keyframe(found, nearest, angle):
+            mask = self._cut_out(seen, nearest)
+            if cv2.countNonZero(mask) > masks.LEAST_AREA:
+                drift = known.drifts[nearest] + sum(found.variances[:2])
+                k = self._mapper.add_keyframe(seen, mask, mask | self._hidden(seen, nearest))
+                self._colours.learn(viewport.half, mask[::2, ::2], _KEYFRAME_RATE)
+                known.drifts[k], self._last, self._age = drift, (viewport, k), 0
+                return known.cameras[k].copy(), k
+        return (refit(known, found, found.camera)[0], nearest) if self._mapper.adjuster.refine() else None
+
+    def _needs_keyframe(self, found: Match, nearest: int, angle: float) -> bool:
+        """On new ground they come close together, and sooner still if the shape is proving wrong."""
+        p, known, (patches, sought) = self._p.keyframe, self._known, found.texture
+        if self._age <= _SETTLING_FRAMES:
+            self._least_residual = found.residual
+        if len(found.chosen) < p.in_sight * found.wanted:
+            return False
+        if known.serials[nearest] < known.serials.max() - 2:
+            return angle > p.angle * (2 if found.share > _SERVES_WELL and found.residual < p.residual else 1)
+        few = known.count < _FEW_KEYFRAMES
+        bar, least = (1.3 * self._least_residual + p.early_residual, 0.5) if few else (p.residual, 2.0)
+        poor = found.residual > bar or patches < sought / 2
+        return angle > p.angle or (poor and angle > least and self._age > _SETTLING_FRAMES)
+
+    def _cut_out(self, seen: Localisation, nearest: int) -> np.ndarray:
+        """The object's mask. A new side is expected behind the last outline, and sought by motion if it is missing."""
+        (viewport, found, probability), known, p, camera = seen, self._known, self._p.keyframe, seen.match.camera
+        outline, zoom = known.outlines[nearest], camera[12] / camera[11]
+        behind = outline - known.views[nearest] * (p.extrusion * known.radius)
+        prior = masks.draw(to_pixels(camera, outline), viewport) | masks.draw(to_pixels(camera, behind), viewport)
+        if self._registration and self._registration.misfit < self._p.landmark.most_misfit:
+            prior |= masks.draw_hull(to_pixels(camera, self._registration.surface()[0]), viewport)
+        mask = masks.cut_out(viewport, probability, prior)
+        if self._last and cv2.countNonZero(mask) < p.growth_area * (self._p.viewport.side * zoom / known.scale) ** 2:
+            earlier, k = self._last
+            corners = growth.moving_along(viewport, found.camera, mask, earlier, known.cameras[k], 2 * known.radius)
+            if len(corners):
+                wider = growth.grown(mask, corners)
+                self._colours.learn(viewport.half, wider[::2, ::2], *_NEW_SIDE_RATES, 2 * p.clearance)
+                mask = masks.cut_out(viewport, self._colours.probability(viewport.half), wider) | cv2.erode(wider, _RIM)
+        reach = p.reach * np.sqrt((known.outlines[0] ** 2).sum(axis=1).max()) * zoom
+        return mask & masks.draw(to_pixels(camera, np.zeros((1, 3))) + reach * masks.CIRCLE, viewport)
+
+    def _hidden(self, seen: Localisation, nearest: int) -> np.ndarray:
+        """Where the object is known to be, even if something covers it or the frame ends."""
+        known, (viewport, found, _) = self._known, seen
+        mature = known.view_counts(found.chosen) >= self._p.landmark.mature
+        sure = known.points[found.chosen[mature & (known.kinds[found.chosen] == TEXTURE)]]
+        there = (viewport.grey == 0) * np.uint8(255) | masks.draw_hull(to_pixels(found.camera, sure), viewport)
+        return there & masks.draw(to_pixels(found.camera, known.outlines[nearest]), viewport)
