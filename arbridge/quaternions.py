@@ -5,6 +5,10 @@ from collections.abc import Sequence
 
 from arbridge.state import IDENTITY, ZERO, Quaternion, Vector
 
+_FACING = 0.35
+"""The squared cosine of half the tilt (107°) past which a roll is no longer well defined."""
+_ROLL_PAYMENT = 0.5
+
 
 def multiply(a: Quaternion, b: Quaternion) -> Quaternion:
     """The rotation `b`, then `a`."""
@@ -24,6 +28,35 @@ def inverse(q: Quaternion) -> Quaternion:
 
 def rotated(vector: Vector, q: Quaternion) -> Vector:
     return multiply(multiply(q, (*vector, 0.0)), inverse(q))[:3]
+
+
+def angle_of(q: Quaternion) -> float:
+    """How far it turns: 0 to π."""
+    return 2 * math.atan2(math.hypot(q[0], q[1], q[2]), abs(q[3]))
+
+
+def about_z(angle: float) -> Quaternion:
+    return 0.0, 0.0, math.sin(angle / 2), math.cos(angle / 2)
+
+
+def nearest(q: Quaternion, other: Quaternion) -> Quaternion:
+    """The same rotation as `q`, of unit length and with the sign that is nearer to `other`."""
+    x, y, z, w = q
+    length = math.copysign(math.hypot(x, y, z, w), x * other[0] + y * other[1] + z * other[2] + w * other[3])
+    return x / length, y / length, z / length, w / length
+
+
+def from_matrix(rows: Sequence[Sequence[float]]) -> Quaternion:
+    """Shepperd's method: of four multiples of the quaternion, take the longest."""
+    (a, b, c), (d, e, f), (g, h, i) = rows
+    largest = max(a + e + i, a, e, i)
+    if largest == a:
+        return nearest((1 + a - e - i, b + d, c + g, h - f), IDENTITY)
+    if largest == e:
+        return nearest((b + d, 1 - a + e - i, f + h, c - g), IDENTITY)
+    if largest == i:
+        return nearest((c + g, f + h, 1 - a - e + i, d - b), IDENTITY)
+    return nearest((h - f, c - g, d - b, 1 + a + e + i), IDENTITY)
 
 
 def from_rotation_vector(turn: Sequence[float]) -> Quaternion:
@@ -46,11 +79,38 @@ def to_rotation_vector(q: Quaternion) -> Vector:
 
 def from_tilt_and_roll(tilt_x: float, tilt_y: float, roll: float) -> Quaternion:
     """`roll` about z, then a turn by the rotation vector (`tilt_x`, `tilt_y`, 0)."""
-    return multiply(from_rotation_vector((tilt_x, tilt_y, 0.0)), (0.0, 0.0, math.sin(roll / 2), math.cos(roll / 2)))
+    return multiply(from_rotation_vector((tilt_x, tilt_y, 0.0)), about_z(roll))
 
 
 def to_tilt_and_roll(q: Quaternion) -> Vector:
     """The reverse of `from_tilt_and_roll`, with the roll from −π to π."""
-    roll = math.remainder(2 * math.atan2(q[2], q[3]), math.tau)
-    tilt_x, tilt_y, _ = to_rotation_vector(multiply(q, from_rotation_vector((0.0, 0.0, -roll))))
+    roll = math.remainder(_twist(q), math.tau)
+    tilt_x, tilt_y, _ = to_rotation_vector(multiply(q, about_z(-roll)))
     return tilt_x, tilt_y, roll
+
+
+class Roll:
+    """The unwrapped roll of a changing rotation: its twist about z.
+
+    The twist of an object that faces away is undefined, so there the turns about z are added up. Once it faces the
+    camera again, what that sum is off by is made up in proportion to further turning.
+    """
+
+    def __init__(self) -> None:
+        self.angle = 0.0
+        self._last = IDENTITY
+
+    def follow(self, q: Quaternion) -> float:
+        """Take the next rotation, and return `angle`."""
+        last, self._last = self._last, q
+        step = multiply(q, inverse(last))
+        if min(q[2] ** 2 + q[3] ** 2, last[2] ** 2 + last[3] ** 2) < _FACING:
+            self.angle += to_rotation_vector(step)[2]
+        else:
+            error, most = math.remainder(self.angle - _twist(last), math.tau), _ROLL_PAYMENT * angle_of(step)
+            self.angle += math.remainder(_twist(q) - _twist(last), math.tau) - min(max(error, -most), most)
+        return self.angle
+
+
+def _twist(q: Quaternion) -> float:
+    return 2 * math.atan2(q[2], q[3])

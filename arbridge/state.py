@@ -24,6 +24,9 @@ Quaternion = tuple[float, float, float, float]
 IDENTITY: Quaternion = (0.0, 0.0, 0.0, 1.0)
 ZERO: Vector = (0.0, 0.0, 0.0)
 
+ASSUMED_DEPTH = 0.5
+"""Metres from the camera at which an object of unknown size is taken to be first seen."""
+
 BUTTONS = ("push", "flick_left", "flick_right", "flick_up", "flick_down", "shake", "dwell")
 
 

@@ -19,7 +19,7 @@ _MIN_SPREAD_SHARE = 0.05
 
 
 @dataclass(frozen=True)
-class Alignment:
+class AlignmentFit:
     """``play = rotation · position + translation``, where `position` has had any mirroring undone (x negated).
 
     Attributes
@@ -37,7 +37,7 @@ class Alignment:
     scale: float
 
 
-def fit_alignment(pairs: Sequence[Sequence[Sequence[float]]], *, mirrored: bool) -> Alignment:
+def fit_alignment(pairs: Sequence[Sequence[Sequence[float]]], *, mirrored: bool) -> AlignmentFit:
     """The rigid transform that best takes the first point of each pair to the second (Horn's quaternion method).
 
     Parameters
@@ -66,7 +66,7 @@ def fit_alignment(pairs: Sequence[Sequence[Sequence[float]]], *, mirrored: bool)
 
     residual = np.linalg.norm(turned(camera) - play) / np.sqrt(len(points))
     scale = np.linalg.norm(play) / np.linalg.norm(camera)
-    return Alignment((x, y, z, w), tuple((middle[1] - turned(middle[0])).tolist()), float(residual), float(scale))
+    return AlignmentFit((x, y, z, w), tuple((middle[1] - turned(middle[0])).tolist()), float(residual), float(scale))
 
 
 def _as_pairs(pairs: Sequence[Sequence[Sequence[float]]]) -> np.ndarray:

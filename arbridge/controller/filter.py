@@ -76,6 +76,11 @@ class MotionFilter:
         self.value = [shown + follow * (part[0] - shown) for part, shown in zip(track, self.value, strict=True)]
         self.rate = [moving * part[1] for part in track]
 
+    def shift(self, offsets: Sequence[float]) -> None:
+        """Move the signal and all its past by `offsets`, so that no rate comes of it."""
+        self.value = [x + offset for x, offset in zip(self.value, offsets, strict=True)]
+        self._track = [(x + offset, v, a, trend) for (x, v, a, trend), offset in zip(self._track, offsets, strict=True)]
+
     def coast(self, step: float) -> None:
         """Carry on for `step` seconds with no measurement, slowing down."""
         keep = math.exp(-step / _COAST_SECONDS)

@@ -4,7 +4,7 @@ import math
 
 from arbridge.controller.settings import Settings
 from arbridge.controller.strokes import END_SHARE, Stroke, Strokes
-from arbridge.state import BUTTONS, Vector
+from arbridge.state import BUTTONS, ZERO, Vector
 
 _PULSE_SECONDS = 0.1
 """How long a push or flick holds its button."""
@@ -39,7 +39,12 @@ class Gestures:
         self._flick: Stroke | None = None
         self._recoil: Stroke | None = None
         self._lively = 0.0
+        self._discounted = ZERO
         self._anchor: tuple[float, Vector] | None = None
+
+    def discount(self, before: Vector, after: Vector) -> None:
+        """The position has gone from `before` to `after`, and that was not motion."""
+        self._discounted = _less(self._discounted, _less(before, after))
 
     def release(self, time: float = math.inf) -> None:
         """Let go of the buttons whose time is up, or of all."""
@@ -49,15 +54,16 @@ class Gestures:
 
     def update(self, time: float, position: Vector, depth_noise: float, settings: Settings) -> None:
         """Take the next position; `depth_noise` is in metres."""
-        thrust = self._along.update(time, position, settings.push_speed)
+        moved = _less(position, self._discounted)
+        thrust = self._along.update(time, moved, settings.push_speed)
         if thrust and _is_push(thrust, position, depth_noise, settings):
             self._hold("push", time + _PULSE_SECONDS)
-        stroke = self._across.update(time, position, min(settings.flick_speed, settings.shake_speed))
+        stroke = self._across.update(time, moved, min(settings.flick_speed, settings.shake_speed))
         if stroke and stroke.distance > abs(stroke.travel[2]):
             self._swing(stroke, time, settings)
         if self._flick:
             self._confirm(self._flick, time)
-        self._dwell(time, position, settings)
+        self._dwell(time, moved, settings)
         if self._held_until:
             self.release(time)
 
@@ -103,6 +109,10 @@ class Gestures:
                 self._held_until["dwell"] = time
         elif time - anchor[0] >= settings.dwell_time:
             self._hold("dwell", math.inf)
+
+
+def _less(a: Vector, b: Vector) -> Vector:
+    return a[0] - b[0], a[1] - b[1], a[2] - b[2]
 
 
 def _is_push(stroke: Stroke, position: Vector, noise: float, settings: Settings) -> bool:

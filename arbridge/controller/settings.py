@@ -25,6 +25,8 @@ class Settings:
     depth_dead_zone: float = _setting(0.02, 0, 10, "metres")
     twist_range: float = _setting(0.8, 0.01, 100, "radians")
     twist_dead_zone: float = _setting(0.08, 0, 100, "radians")
+    tilt_range: float = _setting(0.6, 0.01, 3, "radians")
+    tilt_dead_zone: float = _setting(0.08, 0, 3, "radians")
     push_distance: float = _setting(0.08, 0.005, 10, "metres")
     push_speed: float = _setting(0.6, 0.05, 100, "metres a second")
     flick_distance: float = _setting(0.07, 0.005, 10, "metres")
@@ -38,7 +40,7 @@ class Settings:
         for setting in fields(self):
             value = as_number(setting.name, getattr(self, setting.name), *setting.metadata["range"])
             object.__setattr__(self, setting.name, value)
-        for axis in ("stick", "depth", "twist"):
+        for axis in ("stick", "depth", "twist", "tilt"):
             dead_zone, reach = getattr(self, f"{axis}_dead_zone"), getattr(self, f"{axis}_range")
             if dead_zone >= reach:
                 raise InputError(f"{axis}_dead_zone ({dead_zone:g}) must be less than {axis}_range ({reach:g})")

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import json
 import re
+from functools import lru_cache
 from typing import Any
 
 from arbridge.files import OutputKind
+from arbridge.limits import MAX_OBJECTS
 from arbridge.pipeline.masks import mask_path
 from arbridge.pipeline.step import Step
-from arbridge.state import ObjectState
+from arbridge.state import Geometry, ObjectState
 
 _encode = json.JSONEncoder(separators=(",", ":")).encode
 _LINE_START = re.compile(rb'\{"frame":\d+,"time":[\d.e+-]+,"objects":\{')
@@ -26,6 +28,7 @@ def json_line(step: Step, *, masks: bool) -> str:
 
 
 def _fields(state: ObjectState) -> dict[str, Any]:
+    ray = state.ray
     return {
         "state": state.state,
         "box": _rounded(state.box, 3),
@@ -42,9 +45,23 @@ def _fields(state: ObjectState) -> dict[str, Any]:
         "depth": round(float(state.depth), 4),
         "twist": round(float(state.twist), 4),
         "tilt": _rounded(state.tilt, 4),
+        "ray": ray and {"origin": _rounded(ray.origin), "direction": _rounded(ray.direction)},
         "buttons": state.buttons,
         "finds": state.finds,
         "outline": [] if state.outline is None else state.outline.astype(float).round(1).tolist(),
+        "geometry": state.geometry and _geometry(state.geometry),
+    }
+
+
+@lru_cache(MAX_OBJECTS)
+def _geometry(geometry: Geometry) -> dict[str, Any]:
+    vectors = "centre", "extents", "orientation", "tip", "grip", "pointing"
+    return {
+        "kind": geometry.kind,
+        **{name: _rounded(getattr(geometry, name), 5) for name in vectors},
+        "sides": geometry.sides,
+        "hull": geometry.hull.astype(float).round(4).tolist(),
+        "faces": geometry.faces.tolist(),
     }
 
 

@@ -191,7 +191,7 @@ class ObjectManager:
         if renews and renews != name:
             pipeline.rename(renews, name)
         pipeline.adopt(name, taught)
-        stored = StoredObject(name, taught.controller.size, taught.lesson.views, time.time(), taught.size_guessed)
+        stored = StoredObject(name, taught.lesson.size, taught.lesson.views, time.time(), taught.size_guessed)
         taken = set(pipeline.objects)
 
         def keep() -> str:
@@ -259,8 +259,8 @@ def _inherit_size(
     taught: TrackedObject, before: TrackedObject | None, stored: StoredObject | None, *, renewal: bool
 ) -> None:
     """A size that was given outlasts any guess. A renewal keeps even a guess, so that depth means what it did."""
-    given = before.controller.size if before and not before.size_guessed else stored and stored.given_size
+    given = before.lesson.size if before and not before.size_guessed else stored and stored.given_size
     if given:
-        taught.controller.size, taught.size_guessed = given, False
-    elif before and renewal:
-        taught.controller.size = before.controller.size
+        taught.resize(given)
+    elif before and renewal and before.lesson.size:
+        taught.lesson.resize(before.lesson.size)

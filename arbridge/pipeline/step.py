@@ -21,7 +21,6 @@ from arbridge.sources import Frame
 from arbridge.state import Lens, Mask, ObjectState, Presence, Snapshot
 from arbridge.store.archive import StoredObject
 from arbridge.vision.checks import as_box, as_point
-from arbridge.vision.geometry.measurer import Measurer
 from arbridge.vision.observation import Observation
 from arbridge.vision.tracker import Lesson, Tracker
 from arbridge.vision.view import View
@@ -31,10 +30,9 @@ Change = Forget | Recentre | Freeze | Configure
 
 @dataclass(eq=False)
 class TrackedObject:
-    """One object: how it is followed, measured and turned into input."""
+    """One object: how it is followed and turned into input."""
 
     lesson: Lesson
-    measurer: Measurer
     controller: Controller
     size_guessed: bool
     stored: bool = False
@@ -49,6 +47,11 @@ class TrackedObject:
     @property
     def seen(self) -> Observation:
         return self.lesson.seen
+
+    def resize(self, size: float) -> None:
+        """Give it its true size, in metres."""
+        self.lesson.resize(size)
+        self.size_guessed = False
 
 
 @dataclass(frozen=True)
@@ -76,7 +79,7 @@ class Pipeline:
         self.method, self.lens, self.mirrored = method, lens, mirrored
         self.objects: dict[str, TrackedObject] = {}
         self.command_log: CommandLog | None = None
-        self._tracker = Tracker(method)
+        self._tracker = Tracker(method, lens=lens)
         self._settings = Settings()
         self._states: dict[str, ObjectState] = {}
         self._frame = Frame(np.zeros((lens.height, lens.width, 3), np.uint8), 0.0, 0.0, 0)
@@ -109,15 +112,15 @@ class Pipeline:
 
     def study(self, frame: Frame, teach: Teach) -> TrackedObject:
         """Learn the object that `teach` marks in `frame`. Nothing changes until it is adopted."""
-        lesson = self._tracker.study(frame.pixels, box=teach.box, point=teach.point, ring=teach.ring)
-        tracked = TrackedObject(lesson, Measurer(lesson.views), Controller(teach.size), size_guessed=not teach.size)
+        lesson = self._tracker.study(frame.pixels, box=teach.box, point=teach.point, ring=teach.ring, size=teach.size)
+        tracked = TrackedObject(lesson, Controller(), size_guessed=not teach.size)
         tracked.taught_at, tracked.taught_by = frame.time, (frame, teach)
-        self._measure(tracked, frame, tracked.seen, self._lens_for(frame))  # this fixes its size and rest point
+        self._state(tracked, frame, tracked.seen)  # this fixes its rest point
         return tracked
 
     def recall(self, views: Sequence[View], size: float | None) -> TrackedObject:
         """Like `study`, from stored views. The object is lost until a frame shows it."""
-        return TrackedObject(self._tracker.recall(views), Measurer(views), Controller(size), size_guessed=not size)
+        return TrackedObject(self._tracker.recall(views, size=size), Controller(), size_guessed=not size)
 
     def recall_stored(self, stored: StoredObject, size: float | None = None) -> TrackedObject:
         """A `size` takes the place of the stored one."""
@@ -132,7 +135,7 @@ class Pipeline:
         tracked.predecessor = self._states.get(name)
         self.objects[name] = tracked
         if tracked.taught_by:
-            self._log_teaching(name, *tracked.taught_by, tracked.controller.size)
+            self._log_teaching(name, *tracked.taught_by, tracked.lesson.size)
         elif self.command_log:
             self.command_log.note(Forget(name))
         tracked.taught_by = None
@@ -200,7 +203,7 @@ class Pipeline:
         for tracked, settings in zip(objects, changed, strict=True):
             tracked.controller.settings = settings
             if change.size is not None:
-                tracked.controller.size, tracked.size_guessed = change.size, False
+                tracked.resize(change.size)
 
     def _lens_for(self, frame: Frame) -> Lens:
         height, width = frame.pixels.shape[:2]
@@ -208,16 +211,16 @@ class Pipeline:
             self.lens if (width, height) == (self.lens.width, self.lens.height) else resized(self.lens, width, height)
         )
 
-    def _measure(self, tracked: TrackedObject, frame: Frame, seen: Observation, lens: Lens) -> ObjectState:
-        state = tracked.controller.update(seen, lens, frame.time, tracked.measurer.measure(frame.pixels, seen, lens))
-        state.size_guessed = tracked.size_guessed
+    def _state(self, tracked: TrackedObject, frame: Frame, seen: Observation) -> ObjectState:
+        state = tracked.controller.update(seen, frame.time, tracked.lesson.geometry)
+        state.size, state.size_guessed = tracked.lesson.size or 0.0, tracked.size_guessed
         if tracked.predecessor:
             continue_counters(state, tracked.predecessor)
         return state
 
     def _control(self, frame: Frame, seen: dict[str, Observation]) -> Step:
         lens = self._lens_for(frame)
-        objects = self._states = {name: self._measure(self.objects[name], frame, seen[name], lens) for name in seen}
+        objects = self._states = {name: self._state(self.objects[name], frame, seen[name]) for name in seen}
         for name, state in objects.items():
             if seen[name].matte.size:
                 state.outline, state.mask = seen[name].outline, _mask_to_send(seen[name])

@@ -14,7 +14,6 @@ from arbridge.lens import lens_from_fov
 from arbridge.pipeline.step import Pipeline
 from arbridge.sources import Frame
 from arbridge.state import Presence
-from arbridge.vision.geometry import measurer
 from arbridge.vision.teaching.advice import advise
 
 _SIZE = 120, 160
@@ -47,7 +46,6 @@ def warm_up(method: str) -> None:
             break
     for x in (110, 110, 111, 112):
         pipeline.step(frame(x))
-    measurer.warm_up()
 
 
 @contextmanager

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Sequence
 
+import numpy as np
+
 from arbridge.state import Box, Rect
 
 
@@ -12,6 +14,12 @@ def covering_rect(box: Sequence[float], frame_size: tuple[int, int]) -> Rect:
     left, top = min(max(math.floor(box[0]), 0), width), min(max(math.floor(box[1]), 0), height)
     right, bottom = min(math.ceil(box[0] + box[2]), width), min(math.ceil(box[1] + box[3]), height)
     return left, top, max(right - left, 0), max(bottom - top, 0)
+
+
+def bounds(points: np.ndarray) -> Box:
+    """The smallest box that holds N × 2 `points`."""
+    (left, top), (right, bottom) = points.min(axis=0).tolist(), points.max(axis=0).tolist()
+    return left, top, right - left, bottom - top
 
 
 def grown(box: Sequence[float], factor: float) -> Box:

@@ -4,11 +4,15 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
 
 from arbridge.state import Box, Presence, Rect
+
+if TYPE_CHECKING:
+    from arbridge.vision.pose.pose import Pose
 
 _OUTLINE_TOLERANCE = 0.006
 """How far the outline may stray from the mask's edge, as a share of the edge's length."""
@@ -36,6 +40,10 @@ class Observation:
         The mask at the method's working resolution: uint8, above 127 on the object. Empty unless tracked.
     mask_rect
         The part of the frame that `matte` and `mask` cover. It lies inside the frame.
+    stretch
+        The object's width over its height, along its own sides, as a multiple of what it was when taught.
+    pose
+        In 3-D; the last known unless tracked. None if the tracker has no lens, or has not yet seen the object.
     """
 
     state: Presence
@@ -46,6 +54,8 @@ class Observation:
     angle: float = 0.0
     matte: np.ndarray = field(default_factory=lambda: np.zeros((0, 0), np.uint8), repr=False)
     mask_rect: Rect = (0, 0, 0, 0)
+    stretch: float = 1.0
+    pose: Pose | None = None
 
     @property
     def centre(self) -> tuple[float, float]:

@@ -49,7 +49,7 @@ def tour(rig: Rig) -> dict[tuple[float, bool], list[Shot]]:
         return Pose(tuple((before + (after - before) * ease(since / _MOVE)).tolist()))
 
     found: dict[tuple[float, bool], list[Shot]] = {}
-    for shot in rig.run(path, len(stops) * (_MOVE + _STAY)):
+    for shot in rig.run(path, len(stops) * (_MOVE + _STAY), boxed=True):
         k, since = divmod(shot.time, _MOVE + _STAY)
         if since > _MOVE:
             depth, spot = stops[int(k)]
@@ -73,7 +73,7 @@ def position(rigs: dict[str, Rig]) -> str:
 
 def feel(rigs: dict[str, Rig]) -> tuple[str, list[Shot], list[Shot]]:
     runs = {
-        name: (rig.run(lambda time: Pose((0.03, 0.02, -0.5)), 5)[30:], rig.run(sweep, 2.6))
+        name: (rig.run(lambda time: Pose((0.03, 0.02, -0.5)), 5, boxed=True)[30:], rig.run(sweep, 2.6, boxed=True))
         for name, rig in rigs.items()
     }
     rows = []
@@ -120,7 +120,7 @@ def calibration(data: Path) -> str:
 
 def main() -> None:
     options = report.parser(__doc__, data=True).parse_args()
-    ball = Rig(BALL, real_room(options.data), "fused")
+    ball = Rig(BALL, real_room(options.data))
     rigs = {"ball": ball, "ball in fingers": replace(ball, extras=fingers), "card": replace(ball, body=CARD)}
     report.publish("controller position", position(rigs), write=options.write)
     table, still, swept = feel(rigs)

@@ -1,4 +1,4 @@
-"""What geometry and controller cost for one object, and the lag that a real client sees, idle and under load."""
+"""What tracker and controller cost for one object, and the lag that a real client sees, idle and under load."""
 
 from __future__ import annotations
 
@@ -15,13 +15,13 @@ from contextlib import ExitStack, suppress
 import cv2
 import numpy as np
 
-from arbridge import Client
+from arbridge import Client, Tracker
 from arbridge.controller.controller import Controller
 from arbridge.ipc.commands import Teach
 from arbridge.ipc.server import Server
 from arbridge.pipeline.step import Pipeline
+from arbridge.pipeline.warmup import warm_up
 from arbridge.sources import Frame
-from arbridge.vision.geometry.measurer import Measurer, warm_up
 from benchmarks import report
 from testkit.controller.rig import BALL, CARD, LENS, Rig, lag_on_sweep, sweep, tumble
 
@@ -33,15 +33,16 @@ _BUSY = "import time\nend = time.monotonic() + 30\nwhile time.monotonic() < end:
 
 
 def cost() -> Iterator[list[str]]:
-    for label, body, path in (("Ball (target 0.1 ms)", BALL, sweep), ("Card (target 1 ms)", CARD, tumble(0.5))):
-        film = list(Rig(body, method="fused").observe(path, 4))
-        measurer, controller, spent = Measurer([film[0][-1]]), Controller(body.size), []
-        for seconds, _, frame, seen, _ in film:
+    for label, body, path in (("Ball", BALL, sweep), ("Card", CARD, tumble(0.5))):
+        (_, pose, first), *film = Rig(body).film(path, 4)
+        tracker, controller, spent = Tracker(lens=LENS), Controller(), []
+        tracker.add("body", first, box=body.box(pose, LENS), size=body.size)
+        for seconds, _, frame in film:
             start = time.perf_counter()
-            measurement = measurer.measure(frame, seen, LENS)
-            measured = time.perf_counter()
-            controller.update(seen, LENS, seconds, measurement)
-            spent.append((measured - start, time.perf_counter() - measured))
+            seen = tracker.update(frame)["body"]
+            tracked = time.perf_counter()
+            controller.update(seen, seconds)
+            spent.append((tracked - start, time.perf_counter() - tracked))
         both = np.sum(spent, axis=1)
         figures = *np.median(spent, axis=0), np.median(both), np.percentile(both, 95)
         yield [label, *(f"{figure * 1000:.3f} ms" for figure in figures)]
@@ -84,8 +85,8 @@ def lag_at_client(pictures: list[np.ndarray], busy: int) -> list[str]:
 def main() -> None:
     options = report.parser(__doc__).parse_args()
     cv2.setNumThreads(1)
-    warm_up()
-    table = report.table(["", "Geometry", "Controller", "Both, median", "Both, 95th percentile"], cost())
+    warm_up("fused")
+    table = report.table(["", "Tracker with pose", "Controller", "Both, median", "Both, 95th percentile"], cost())
     report.publish("controller cost", table, write=options.write)
     pictures = [frame for _, _, frame in Rig(BALL, rate=_SWEEP_RATE).film(sweep, _SWEEP_FRAMES / _SWEEP_RATE)]
     with tempfile.TemporaryDirectory() as os.environ["ARBRIDGE_HOME"]:

@@ -27,7 +27,7 @@ CLIPS = {
 States = list[tuple[float, ObjectState]]
 
 
-def real_clip(data: Path, name: str) -> States:
+def real_clip(data: Path, name: str, *, sized: bool = True) -> States:
     listed = {clip["file"]: clip for clip in json.loads((data / "footage" / "footage.json").read_text("utf-8"))}
     if name in listed:
         path, start, box = data / "footage" / name, listed[name]["box_frame"], listed[name]["box"]
@@ -39,6 +39,8 @@ def real_clip(data: Path, name: str) -> States:
         pipeline = Pipeline("fused", lens_from_fov(*source.size))
         for frame in source.frames(start):
             if not states:
-                pipeline.adopt(name, pipeline.study(frame, Teach(name, CLIPS[name], tuple(map(float, box)))))
+                pipeline.adopt(
+                    name, pipeline.study(frame, Teach(name, CLIPS[name] if sized else None, tuple(map(float, box))))
+                )
             states.append((frame.time, pipeline.step(frame).snapshot.objects[name]))
     return states

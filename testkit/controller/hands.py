@@ -14,7 +14,7 @@ from arbridge.controller.controller import Controller
 from arbridge.controller.settings import Settings
 from arbridge.sources.scene import Pose
 from arbridge.state import BUTTONS, ObjectState
-from testkit.controller.rig import BALL, LENS, ease, stand_in
+from testkit.controller.rig import BALL, LENS, Scripted, ease, stand_in
 
 REST = (0.0, 0.0, -0.7)
 GESTURES = BUTTONS[:6]
@@ -95,9 +95,9 @@ class Hand:
 
 def from_boxes(hand: Hand, rate: float, settings: Settings | None = None) -> list[tuple[float, ObjectState]]:
     """The states for an object that has no geometric fit, only a wavering box. Nothing is rendered."""
-    controller, random = Controller(BALL.size, settings), np.random.default_rng(0)
+    controller, poses, random = Controller(settings), Scripted(size=BALL.size), np.random.default_rng(0)
     times = np.arange(0, hand.seconds, 1 / rate).tolist()
-    return [(time, controller.update(stand_in(BALL, hand(time), LENS, random), LENS, time)) for time in times]
+    return [(time, controller.update(poses.posed(stand_in(BALL, hand(time), LENS, random)), time)) for time in times]
 
 
 def presses(states: Iterable[tuple[float, ObjectState]]) -> list[tuple[float, str]]:

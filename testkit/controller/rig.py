@@ -1,4 +1,4 @@
-"""Films a moving body with known poses, and puts the film through tracker, geometry and controller."""
+"""Films a moving body with known poses, and puts the film through tracker and controller."""
 
 from __future__ import annotations
 
@@ -14,18 +14,21 @@ from arbridge.controller.controller import Controller
 from arbridge.ipc.poses import extrapolated
 from arbridge.quaternions import from_tilt_and_roll
 from arbridge.sources import open_source
-from arbridge.sources.scene import Ball, Card, Pose, Renderer, Thing, lens_of, postcard, room
-from arbridge.state import Lens, ObjectState, Presence, Quaternion
-from arbridge.vision.geometry.measurer import Measurer
-from arbridge.vision.observation import Observation
+from arbridge.sources.scene import Ball, Block, Capsules, Card, Pose, Renderer, Thing, lens_of, postcard, room
+from arbridge.state import Kind, Lens, ObjectState, Presence, Quaternion
+from arbridge.vision.observation import Observation, never_seen
+from arbridge.vision.pose.estimator import Estimator
+from arbridge.vision.pose.fitter import Fit, Fitter
 from arbridge.vision.tracker import Tracker
 from arbridge.vision.view import View
 
 Motion = Callable[[float], Pose]
+Body = Ball | Card | Block | Capsules
 LENS = lens_of((1280, 720))
 BALL = Ball()
 CARD = Card(postcard())
 FINGER = Card(np.full((16, 64, 3), (125, 150, 205), np.uint8), 0.07, 0.016)
+_BLANK = np.zeros((8, 8, 3), np.uint8)
 
 
 @dataclass
@@ -36,8 +39,8 @@ class Shot:
     pose: Pose
     state: ObjectState
     fitted: bool
-    boxed: ObjectState
-    """What the tracker's box alone gives, as for an object that is neither a ball nor a card."""
+    boxed: ObjectState | None
+    """What the tracker's box alone gives, as for a soft thing; None unless asked for."""
 
 
 @dataclass
@@ -46,15 +49,12 @@ class Rig:
 
     Attributes
     ----------
-    method
-        The tracker's, or None for a stand-in that reports the true box with an error of a few per cent.
     extras
         Other things in the scene, given the time and the body's pose.
     """
 
-    body: Ball | Card
+    body: Body
     background: np.ndarray = field(default_factory=room)
-    method: str | None = None
     lens: Lens = LENS
     rate: float = 30.0
     noise: float = 3.0
@@ -73,36 +73,48 @@ class Rig:
             things = {"body": Thing(self.body, pose, blur), **self.extras(time, pose)}
             yield time, pose, renderer.render(things, lamp=self.lamp(time), seed=index)
 
-    def observe(self, path: Motion, seconds: float) -> Iterator[tuple[float, Pose, np.ndarray, Observation, View]]:
-        """The film with what the tracker, taught by the true box in the first frame, makes of it."""
-        tracker = Tracker(self.method) if self.method else None
-        random, view = np.random.default_rng(0), None
+    def run(self, path: Motion, seconds: float, *, lens: Lens | None = None, boxed: bool = False) -> list[Shot]:
+        """Teach the body by its true box in the first frame. `lens` is the one believed in, if not the true one."""
+        tracker, controller, shots = Tracker(lens=lens or self.lens), Controller(), []
+        flat, plain, plain_controller = Tracker(), Scripted(lens or self.lens), Controller()
         for time, pose, frame in self.film(path, seconds):
-            box = self.body.box(pose, self.lens)
-            if tracker and view:
+            if shots:
                 seen = tracker.update(frame)["body"]
-            elif tracker:
-                seen, view = tracker.add("body", frame, box=box), tracker.lesson("body").views[0]
             else:
-                if view is None:
-                    truth = Renderer(self.lens, self.background).truth({"body": Thing(self.body, pose)})["body"]
-                    view = View.cut(frame, box, truth.full_mask())
-                seen = stand_in(self.body, pose, self.lens, random)
-            yield time, pose, frame, seen, view
-
-    def run(self, path: Motion, seconds: float, *, lens: Lens | None = None) -> list[Shot]:
-        """`lens` is the one that arbridge believes in, if not the true one."""
-        controller, plain, measurer, shots = Controller(self.body.size), Controller(self.body.size), None, []
-        lens = lens or self.lens
-        for time, pose, frame, seen, view in self.observe(path, seconds):
-            measurer = measurer or Measurer([view])
-            measurement = measurer.measure(frame, seen, lens)
-            state = controller.update(seen, lens, time, measurement)
-            shots.append(Shot(time, pose, state, measurement.fit is not None, plain.update(seen, lens, time)))
+                box = self.body.box(pose, self.lens)
+                plain.estimator.size = size = self.size(pose)
+                seen = tracker.add("body", frame, box=box, size=size)
+            lesson, alone = tracker.lesson("body"), None
+            if boxed:
+                in_picture = flat.update(frame)["body"] if shots else flat.add("body", frame, box=box)
+                alone = plain_controller.update(plain.posed(in_picture), time)
+            state = controller.update(seen, time, lesson.geometry)
+            shots.append(Shot(time, pose, state, lesson.estimator.fitter.fit is not None, alone))
         return shots
 
+    def size(self, pose: Pose) -> float:
+        """A ball's diameter, or else the longer side of the body's box at the depth of its centre."""
+        if isinstance(self.body, Ball):
+            return self.body.size
+        return max(self.body.box(pose, self.lens)[2:]) * -pose.position[2] / self.lens.fx
 
-def stand_in(body: Ball | Card, pose: Pose, lens: Lens, random: np.random.Generator) -> Observation:
+
+class Scripted(Fitter):
+    """Gives observations a pose, from the fits that it is told and no pixels."""
+
+    kind, shows_roll = Kind.RIGID, True
+
+    def __init__(self, lens: Lens = LENS, size: float | None = None) -> None:
+        super().__init__(View.cut(_BLANK, (0, 0, 8, 8), _BLANK[..., 0] + 255))
+        self.lens, self.estimator = lens, Estimator(self, size, never_seen())
+
+    def posed(self, seen: Observation, fit: Fit | None = None) -> Observation:
+        self.fit = fit
+        self.estimator.finish(_BLANK, self.lens, seen)
+        return self.estimator.seen
+
+
+def stand_in(body: Body, pose: Pose, lens: Lens, random: np.random.Generator) -> Observation:
     """The true box, as a tracker might report it: a few per cent off, and wavering by 0.5% in place and 1% in size."""
     left, top, width, height = body.box(pose, lens)
     span = body.size * lens.fx / -pose.position[2] * random.normal(1.03, 0.01)

@@ -4,9 +4,10 @@ import math
 
 from arbridge.controller.controller import Controller
 from arbridge.state import Axes, Presence
-from arbridge.vision.geometry.measurement import Fit, Measurement
 from arbridge.vision.observation import Observation
-from testkit.controller.rig import LENS
+from arbridge.vision.pose.fitter import Fit
+from arbridge.vision.pose.pose import Deviations
+from testkit.controller.rig import LENS, Scripted
 
 SIZE = 0.1
 
@@ -18,27 +19,32 @@ def seen_at(position, state=Presence.TRACKED, angle=0.0, lens=LENS):
     return Observation(state, (left, top, span, span), 1.0, (lens.width, lens.height), span, angle)
 
 
-def fit_at(position, turn=None):
-    fit = Fit(tuple(part / SIZE for part in position), 0.05, turn)
-    return Measurement(Axes.NONE if turn is None else Axes.ALL, turn is None, fit)
+def fit_at(position, rotation=None, before=None):
+    """`before` is the position and rotation before learning."""
+
+    def in_sizes(metres):
+        return tuple(part / SIZE for part in metres)
+
+    axes, noise = Axes.ALL if rotation else Axes.NONE, Deviations(5e-5, 5e-4, 5e-4, 1e-3)
+    return Fit(in_sizes(position), rotation, axes, noise, before and (in_sizes(before[0]), before[1]))
 
 
 class Player:
     """Feeds a controller one frame after another."""
 
     def __init__(self, rate=30, size=SIZE, **settings):
-        self.controller = Controller(size)
+        self.controller, self.poses = Controller(), Scripted(size=size)
         self.controller.settings = self.controller.settings.changed(settings)
         self.rate, self.time, self.states = rate, 0.0, []
 
-    def show(self, position, measurement=None, **observation):
-        state = self.controller.update(seen_at(position, **observation), LENS, self.time, measurement)
+    def show(self, position, fit=None, **observation):
+        state = self.controller.update(self.poses.posed(seen_at(position, **observation), fit), self.time)
         self.states.append((self.time, state))
         self.time += 1 / self.rate
         return state
 
-    def hold(self, position, seconds=1.0, measurement=None, **observation):
-        return [self.show(position, measurement, **observation) for _ in range(math.ceil(seconds * self.rate))][-1]
+    def hold(self, position, seconds=1.0, fit=None, **observation):
+        return [self.show(position, fit, **observation) for _ in range(math.ceil(seconds * self.rate))][-1]
 
     def follow(self, hand):
         while self.time < hand.seconds:

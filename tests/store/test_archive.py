@@ -16,7 +16,6 @@ from arbridge import Tracker
 from arbridge.errors import InputError
 from arbridge.limits import MAX_VIEWS
 from arbridge.store import archive
-from arbridge.vision.geometry.measurer import Measurer
 from testkit import clips
 
 JSON = st.recursive(
@@ -142,8 +141,7 @@ def test_the_extremes_that_the_reader_admits_can_be_tracked(ell, width, height, 
 
 
 def assert_can_be_tracked(stored):
-    tracker = Tracker()
-    Measurer(stored.views)
+    tracker = Tracker(fov=65)
     tracker.adopt(stored.name, tracker.recall(stored.views))
     for _ in range(2):
         assert np.isfinite(tracker.update(clips.picture())[stored.name].box).all()

@@ -92,6 +92,7 @@ class FusedTrack:
         self._redetector = Redetector(model, p)
         self._frame_side = frame_side or max(pyramid.size)
         self._span_per_size = math.sqrt(max(region.width / region.height, region.height / region.width))
+        self._taught_aspect = region.width / region.height
         self._roundness = float(np.interp(model.shape.sum() / SPAN**2, (0.8, 0.95), (2, 1)))
         self._upkeep_frames = 0
         self._step: _Step | None = None
@@ -353,3 +354,4 @@ class FusedTrack:
         box, span = box or region.box(self._roundness), region.size * self._span_per_size
         matte = patch.upright(mask) if isinstance(state, Tracked) else ()
         self.seen = Observation(state.presence, box, confidence, frame_size, span, region.angle, *matte)
+        self.seen.stretch = region.width / region.height / self._taught_aspect

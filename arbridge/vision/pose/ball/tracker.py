@@ -8,10 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from arbridge.lens import ray
-from arbridge.state import Lens
-from arbridge.vision.geometry.measurement import Evidence, Fit
-from arbridge.vision.geometry.rim import CANDIDATES, SPOKES, find_edges, fit_cone
+from arbridge.state import Lens, Vector
 from arbridge.vision.observation import Observation
+from arbridge.vision.pose.ball.rim import CANDIDATES, SPOKES, find_edges, fit_cone
 
 _MIN_RADIUS = 5.0
 _BAND = 0.32
@@ -30,14 +29,30 @@ _MAX_LOPSIDEDNESS = 0.66
 """Half a rim has 0.64."""
 
 
-class _Rim(NamedTuple):
-    fit: Fit
+class BallFit(NamedTuple):
+    """A sphere that the pixels bear out.
+
+    Attributes
+    ----------
+    position
+        In camera space, in diameters.
+    noise
+        The standard deviation, in pixels, of the centre; the apparent size has twice that.
+    proof
+        Whether the fit is closer than other shapes give by chance.
+    x, y, radius
+        The rim in pixels: its middle and its shorter radius.
+    """
+
+    position: Vector
+    noise: float
+    proof: bool
     x: float
     y: float
     radius: float
 
 
-class BallFitter:
+class BallTracker:
     """Fits a sphere to each frame. A sphere's outline is a cone of sight: an ellipse anywhere but in the middle."""
 
     def __init__(self) -> None:
@@ -51,7 +66,7 @@ class BallFitter:
         self._misses = 0
         self._is_following = False
 
-    def fit(self, frame: np.ndarray, seen: Observation, lens: Lens) -> Fit | None:
+    def fit(self, frame: np.ndarray, seen: Observation, lens: Lens) -> BallFit | None:
         (centre_x, centre_y), span = seen.centre, seen.span
         dx, dy, share = self._guess if self._misses % 2 == 0 else (0.0, 0.0, _RADII[self._misses // 2 % len(_RADII)])
         x, y, radius = centre_x + dx * span, centre_y + dy * span, share * span
@@ -60,18 +75,18 @@ class BallFitter:
             rim = self._rim(frame, lens, rim.x, rim.y, rim.radius)  # some of the rim lay outside the band
         if rim:
             dx, dy, share = (rim.x - centre_x) / span, (rim.y - centre_y) / span, rim.radius / span
-        if not (rim and self._is_plausible(rim.fit, math.hypot(dx, dy), share)):
+        if not (rim and self._is_plausible(rim, math.hypot(dx, dy), share)):
             self._misses += 1
             return None
         self._guess, self._misses, self._is_following = (dx, dy, share), 0, True
-        return rim.fit
+        return rim
 
-    def _is_plausible(self, fit: Fit, offset: float, share: float) -> bool:
+    def _is_plausible(self, fit: BallFit, offset: float, share: float) -> bool:
         """Whether the rim is the tracked object's. A weak one must also not have leapt, as it does onto a pattern."""
         leapt = self._is_following and self._misses < 3 and abs(share / self._guess[2] - 1) > _MAX_LEAP
-        return offset < 0.4 and 0.28 < share < 0.8 and not (leapt and fit.evidence != Evidence.PROOF)
+        return offset < 0.4 and 0.28 < share < 0.8 and not (leapt and not fit.proof)
 
-    def _rim(self, frame: np.ndarray, lens: Lens, x: float, y: float, radius: float) -> _Rim | None:
+    def _rim(self, frame: np.ndarray, lens: Lens, x: float, y: float, radius: float) -> BallFit | None:
         """The rim near an ellipse whose shorter radius is `radius`."""
         if radius < _MIN_RADIUS:
             return None
@@ -98,13 +113,10 @@ class BallFitter:
         reach = 0.5 / math.sqrt(tangent2)  # m is the axis over a cosine, and the distance half a diameter over the sine
         noise = 0.01 + 1.5 * spread * focal / math.sqrt(count) / (1 - lopsided) * max(_PROOF_SCORE / score, 1) ** 2
         was_right, was_up = ray(lens, x, y)
-        return _Rim(
-            Fit(
-                (mx * reach, my * reach, -mz * reach),
-                noise,
-                None,
-                Evidence.PROOF if score >= _PROOF_SCORE else Evidence.WEAK,
-            ),
+        return BallFit(
+            (mx * reach, my * reach, -mz * reach),
+            noise,
+            score >= _PROOF_SCORE,
             x + (mx / mz - was_right) * lens.fx,
             y - (my / mz - was_up) * lens.fy,
             math.sqrt(tangent2) * focal,

@@ -1,4 +1,4 @@
-"""What an object may be, going by its taught view. Frames have the last word."""
+"""Whether an object looks like a ball, and like one with a pattern. Frames have the last word."""
 
 import math
 
@@ -10,7 +10,6 @@ from arbridge.vision.view import View
 _MAX_BALL_ASPECT = 1.4
 """A ball in the corner of a wide lens is this much longer than wide."""
 _MIN_ROUNDNESS = 0.6
-_MIN_SQUARENESS = 0.875
 _MIN_SOLIDITY = 0.7
 _PATTERN_SIDE = 48
 _PATTERN_SLOPE = 10.0
@@ -27,25 +26,12 @@ def _hull(view: View) -> np.ndarray | None:
     return hull if area > 16 and len(points) > _MIN_SOLIDITY * area else None
 
 
-def _squareness(hull: np.ndarray) -> float:
-    """How much of the hull the best four of its corners enclose: 1 for a card at any slant, 0.64 for a ball."""
-    x, y = hull.reshape(-1, 2).T.astype(np.float32)
-    dx, dy = x - x[:, None], y - y[:, None]
-    triangles = (dx[:, :, None] * dy[:, None] - dy[:, :, None] * dx[:, None]) / 2  # a diagonal and a third corner
-    return float((triangles.max(axis=2) - triangles.min(axis=2)).max()) / cv2.contourArea(hull)
-
-
 def may_be_ball(view: View) -> bool:
     hull = _hull(view)
     if hull is None or max(view.box[2:]) > _MAX_BALL_ASPECT * min(view.box[2:]):
         return False
     roundness = cv2.contourArea(hull) / (math.pi * cv2.minEnclosingCircle(hull)[1] ** 2)
     return roundness > _MIN_ROUNDNESS
-
-
-def is_four_sided(view: View) -> bool:
-    hull = _hull(view)
-    return hull is not None and _squareness(hull) >= _MIN_SQUARENESS
 
 
 def is_patterned(view: View) -> bool:

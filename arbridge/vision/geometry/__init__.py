@@ -1,1 +1,0 @@
-"""Exact measurements: of balls and flat printed things, from any tracker's coarse observation, and of a lens."""

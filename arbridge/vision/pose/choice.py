@@ -1,0 +1,69 @@
+"""Which fitter an object gets: from its shape if that is given, and else from how it looks."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+import cv2
+import numpy as np
+
+from arbridge.lens import lens_from_fov
+from arbridge.shapes import Shape
+from arbridge.state import Box, Lens
+from arbridge.vision.pose.ball.appearance import may_be_ball
+from arbridge.vision.pose.ball_fitter import BallFitter
+from arbridge.vision.pose.fitter import Fitter, section
+from arbridge.vision.pose.rigid import RigidTracker
+from arbridge.vision.pose.rigid_fitter import RigidFitter
+from arbridge.vision.pose.stick import StickTracker
+from arbridge.vision.pose.stick_fitter import StickFitter
+from arbridge.vision.view import View
+
+
+def teach(frame: np.ndarray, box: Box, mask: np.ndarray, lens: Lens, shape: Shape | None) -> tuple[Fitter, np.ndarray]:
+    """The fitter for what `box` and the frame-sized `mask` mark, and the best mask of it: a stick has its own."""
+    if stick := _detect_stick(frame, box, mask, lens, shape):
+        own = stick.mask()
+        mask = own if own is not None and own.any() else mask
+        return StickFitter(View.cut(frame, box, mask), stick, by_length=shape is not None), mask
+    return _solid(View.cut(frame, box, mask), RigidTracker.teach(frame, box, mask, lens, shape=shape), shape), mask
+
+
+def recall(view: View, model: Mapping[str, np.ndarray], shape: Shape | None) -> Fitter:
+    """The fitter for a stored object: from its `model`, or from its first `view` if that has nothing of use."""
+    stick, rigid = section(model, "stick"), section(model, "rigid")
+    if not (stick or (rigid and shape is None)) and (detected := _detect_stick(*_in_a_frame(view), shape)):
+        stick = detected.state()
+    if stick and (shape is None or shape.kind == "stick"):
+        return StickFitter(view, StickTracker.restore(stick), by_length=shape is not None)
+    return _solid(
+        view, RigidTracker.restore(rigid, shape=shape) if rigid else RigidTracker.from_view(view, shape=shape), shape
+    )
+
+
+def _detect_stick(
+    frame: np.ndarray, box: Box, mask: np.ndarray, lens: Lens, shape: Shape | None
+) -> StickTracker | None:
+    if shape and shape.kind != "stick":
+        return None
+    return StickTracker.detect(frame, box, mask, lens, known=shape is not None)
+
+
+def _solid(view: View, tracker: RigidTracker | None, shape: Shape | None) -> Fitter:
+    fitter = RigidFitter(view, tracker, shaped=shape is not None) if tracker else Fitter(view)
+    is_round = shape.kind == "ball" if shape else may_be_ball(view)
+    return BallFitter(view, fitter, known=shape is not None) if is_round else fitter
+
+
+def _in_a_frame(view: View) -> tuple[np.ndarray, Box, np.ndarray, Lens]:
+    """As if it had been in the middle of a typical webcam's frame, before a plain wall."""
+    margin = max(view.mask.shape) // 2
+    picture, mask = (
+        cv2.copyMakeBorder(each, margin, margin, margin, margin, cv2.BORDER_CONSTANT)
+        for each in (view.picture, view.mask)
+    )
+    picture[mask == 0] = 255 if cv2.mean(picture.max(axis=2), mask)[0] < 128 else 0
+    x, y, w, h = view.box
+    focal = lens_from_fov(1000, 1000).fx / 1000 * max(w, h) / min(max(view.share, 0.01), 1.0)
+    lens = Lens(mask.shape[1], len(mask), focal, focal, margin + x + w / 2, margin + y + h / 2)
+    return picture, (x + margin, y + margin, w, h), mask, lens

@@ -1,0 +1,131 @@
+"""When to believe the rigid tracker, when to relocalise it, and whether the object is rigid at all."""
+
+from __future__ import annotations
+
+import cv2
+import numpy as np
+
+from arbridge.quaternions import Roll, from_matrix
+from arbridge.state import Axes, Geometry, Kind, Lens, Presence, Quaternion, Vector
+from arbridge.vision.boxes import bounds, overlap
+from arbridge.vision.method import Placement
+from arbridge.vision.observation import Observation
+from arbridge.vision.pose import geometry
+from arbridge.vision.pose.fitter import Fit, Fitter, Model, as_section, taught_outline
+from arbridge.vision.pose.pose import Deviations
+from arbridge.vision.pose.rigid import Hint, RigidFit, RigidTracker
+from arbridge.vision.pose.rigid.camera import Transform
+from arbridge.vision.view import View
+
+_AGREEMENT = 0.3
+"""The least overlap with the 2-D tracker's box of a fit that it does not contradict."""
+_UNSUPPORTED_FRAMES = 6
+"""For how long fits that are not firm may carry an object that the 2-D tracker has missed."""
+_BLIND_INTERVAL = 3
+"""One try in this many ignores the 2-D tracker, and looks where the pose was last held."""
+_EAGER_TRIES, _LONGEST_PAUSE = 15, 8
+"""After each so many failures the pause between tries grows by a frame, up to the longest."""
+_LEAST_FILL = 0.4
+"""Of the hint's box. A mask that fills less has lost part of the object."""
+
+
+class RigidFitter(Fitter):
+    """Drives a `RigidTracker`, which is `shaped` if it was given the object's shape.
+
+    Attributes
+    ----------
+    textured
+        Whether corners on the object bear out the rotation of `fit`.
+    """
+
+    def __init__(self, view: View, tracker: RigidTracker, *, shaped: bool) -> None:
+        super().__init__(view)
+        self._tracker, self._roll, self._shaped = tracker, Roll(), shaped
+        self._found: RigidFit | None = None
+        self._placement: Placement | None = None
+        self._ever_found = self._hinted = False
+        self._unsupported = self._tries = self._waited = 0
+        self._take(tracker.taught)
+
+    @property
+    def kind(self) -> Kind:
+        return Kind.RIGID
+
+    @property
+    def textured(self) -> bool:
+        return self._found is not None and self._found.textured
+
+    @property
+    def revision(self) -> int:
+        return self._tracker.revision
+
+    def model(self) -> Model:
+        return as_section("rigid", self._tracker.state())
+
+    def geometry(self, size: float) -> Geometry:
+        make, pointing = (
+            geometry.of_mesh if self._shaped else geometry.of_rigid,
+            geometry.pointing_of(taught_outline(self.view)),
+        )
+        return make(size, self._tracker.points(), self._tracker.views(), pointing)
+
+    def track(self, frame: np.ndarray, lens: Lens, *, learn: bool) -> Placement | None:
+        found = self._tracker.track(frame, lens, learn=learn and not self._unsupported)
+        self._take(found)
+        return self._placement if found and found.firm else None
+
+    def review(self, seen: Observation) -> Placement | None:
+        tracked = seen.state == Presence.TRACKED
+        if tracked and not self._hinted:
+            self._tries = 0
+        self._hinted, self._waited = tracked, self._waited + 1
+        if self._placement is None:
+            return None
+        self._unsupported = 0 if tracked else self._unsupported + 1
+        if overlap(seen.box, self._placement.box) < _AGREEMENT if tracked else self._unsupported > _UNSUPPORTED_FRAMES:
+            self.drop()
+        return None if tracked else self._placement
+
+    def urgency(self, seen: Observation) -> float:
+        if self._found or not (self._hinted or self._ever_found):
+            return 0.0
+        pause = min(1 + self._tries // _EAGER_TRIES, _LONGEST_PAUSE) * (1 if self._hinted else _BLIND_INTERVAL)
+        return self._waited / pause if self._waited >= pause else 0.0
+
+    def relocalise(self, frame: np.ndarray, lens: Lens, seen: Observation, *, learn: bool) -> Placement | None:
+        self._tries, self._waited = self._tries + 1, 0
+        blind = self._ever_found and self._tries % _BLIND_INTERVAL == 0
+        self._take(self._tracker.relocalise(frame, lens, None if blind else _hint(seen), learn=learn))
+        return self._placement
+
+    def drop(self) -> None:
+        self._tracker.lose()
+        self._take(None)
+        self._unsupported = 0
+
+    def _take(self, found: RigidFit | None) -> None:
+        self._found, self.fit, self._placement = found, None, None
+        if found is None:
+            return
+        position, rotation = _plain(found.pose)
+        self.fit = Fit(
+            position,
+            rotation,
+            Axes.ALL if found.tilt_observed else Axes.ROLL,
+            Deviations(found.bearing_deviation, found.depth_deviation, found.roll_deviation, found.tilt_deviation),
+            found.before_learning and _plain(found.before_learning),
+        )
+        self._placement = Placement(bounds(found.outline), self._roll.follow(rotation), found.outline)
+        self._ever_found, self._tries = True, 0
+
+
+def _plain(pose: Transform) -> tuple[Vector, Quaternion]:
+    x, y, z = pose.translation.tolist()
+    return (x, y, z), from_matrix(pose.rotation.tolist())
+
+
+def _hint(seen: Observation) -> Hint | None:
+    if seen.state != Presence.TRACKED or not seen.matte.size:
+        return None
+    area = cv2.mean(seen.matte)[0] / 255 * seen.mask_rect[2] * seen.mask_rect[3]
+    return Hint(seen.box, max(area, _LEAST_FILL * seen.box[2] * seen.box[3], 1.0))
