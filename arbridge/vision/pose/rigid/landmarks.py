@@ -93,10 +93,10 @@ class LandmarkMaker:
         new = self._free(len(measured))
         depths = surface.depths(pixels) if kind == TEXTURE else surface.rim_depths(pixels, normals[:, :2])
         points, priors = cast(self._camera, pixels, depths), self._priors(np.full(len(new), self._spreads[kind]))
-        if k or isinstance(surface, ShapeSurface):
+        if k:
             priors[:, 3] = points.dot(axis)
         else:
-            priors[:, 5], priors[:, 6:] = surface.inflation(pixels), known.relief_terms(points)
+            priors[:, 5], priors[:, 6:] = depths, known.relief_terms(points)
         known.kinds[new], known.points[new], known.normals[new] = kind, points, normals.dot(self._rotation)
         known.observed[new, k], known.seen[new, k], known.priors[new] = True, measured, priors
         known.hosts[new], known.reliability[new] = known.serials[k], _FIRST_RELIABILITY

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 import cv2
 import numpy as np
 
@@ -61,12 +63,13 @@ class Learner:
 
     def learn(self, seen: Localisation, nearest: int, angle: float, *, keyframe: bool) -> tuple[np.ndarray, int] | None:
         """`angle` is that from the keyframe `nearest`. If the map has changed: the frame's camera and keyframe now."""
-        known, (viewport, found, _) = self._known, seen
+        known, p, (viewport, found, _) = self._known, self._p.keyframe, seen
         self._age += 1
         if keyframe or self._needs_keyframe(found, nearest, angle):
             mask = self._cut_out(seen, nearest)
             if cv2.countNonZero(mask) > masks.LEAST_AREA:
-                drift = known.drifts[nearest] + sum(found.variances[:2])
+                guessed = math.radians(angle) * p.guessed * max(1 - found.corners / p.enough_corners, 0)
+                drift = (math.sqrt(known.drifts[nearest]) + guessed) ** 2 + sum(found.variances[:2])
                 k = self._mapper.add_keyframe(seen, mask, mask | self._hidden(seen, nearest))
                 self._colours.learn(viewport.half, mask[::2, ::2], _KEYFRAME_RATE)
                 known.drifts[k], self._last, self._age = drift, (viewport, k), 0
@@ -76,16 +79,17 @@ class Learner:
     def _needs_keyframe(self, found: Match, nearest: int, angle: float) -> bool:
         """On new ground they come close together, and sooner still if the shape is proving wrong."""
         p, known, (patches, sought) = self._p.keyframe, self._known, found.texture
-        if self._age <= _SETTLING_FRAMES:
-            self._least_residual = found.residual
+        self._least_residual = found.residual if self._age == 1 else min(self._least_residual, found.residual)
         if len(found.chosen) < p.in_sight * found.wanted:
             return False
         if known.serials[nearest] < known.serials.max() - 2:
             return angle > p.angle * (2 if found.share > _SERVES_WELL and found.residual < p.residual else 1)
         few = known.count < _FEW_KEYFRAMES
-        bar, least = (1.3 * self._least_residual + p.early_residual, 0.5) if few else (p.residual, 2.0)
+        bar, least = (
+            (1.3 * min(self._least_residual, p.residual / 2) + p.early_residual, 0.3) if few else (p.residual, 2.0)
+        )
         poor = found.residual > bar or patches < sought / 2
-        return angle > p.angle or (poor and angle > least and self._age > _SETTLING_FRAMES)
+        return angle > p.angle or (poor and angle > least and (known.count < 3 or self._age > _SETTLING_FRAMES))
 
     def _cut_out(self, seen: Localisation, nearest: int) -> np.ndarray:
         """The object's mask. A new side is expected behind the last outline, and sought by motion if it is missing."""

@@ -58,6 +58,8 @@ class Map:
         Of the largest ball inside the taught outline.
     scale
         A viewport's pixels for each size.
+    box
+        The corners of the taught box, in order.
     slant
         The relief's two slopes if the taught outline is a rectangle's, or None.
     restored
@@ -85,6 +87,7 @@ class Map:
         self.seen = np.zeros((MAX_LANDMARKS, MAX_KEYFRAMES, 5), np.float32)
         self.relief = np.array((1.0, 0, 0, 0, 0, 0))
         self.radius, self.scale = 0.25, 100.0
+        self.box = np.zeros((4, 3))
         self.slant: np.ndarray | None = None
         self.restored: set[int] = set()
 

@@ -53,8 +53,6 @@ class Mapper:
         known.refresh()
         if not self._registration:
             self._centre()
-        elif not k:
-            self._registration.update(known)
         return k
 
     def _free_slot(self) -> int:
@@ -70,21 +68,17 @@ class Mapper:
 
     def _surface(self, k: int, silhouette: np.ndarray, found: np.ndarray) -> Surface | ShapeSurface:
         """The known shape if it fits; or else a smooth surface through the landmarks in view."""
-        known, camera = self._known, self._known.cameras[k]
-        if self._registration and k:
+        known, camera, p = self._known, self._known.cameras[k], self._p.landmark
+        surface, points, axis = Surface(silhouette, camera, p.thickness), known.points[found], camera[6:9]
+        if not k:
+            known.radius, known.slant = surface.radius, rectangle_slant(silhouette, camera)
+        if self._registration:
             known.refresh()
             self._registration.update(known)
-            if self._registration.misfit < self._p.landmark.most_misfit:
+            if self._registration.misfit < p.most_misfit and (not k or self._serial >= p.shape_from):
                 return ShapeSurface(*self._registration.surface(), camera)
-        surface, points, axis = (
-            Surface(silhouette, camera, self._p.landmark.thickness),
-            known.points[found],
-            camera[6:9],
-        )
         if k:
             surface.fit(to_pixels(camera, points), points.dot(axis), known.covariances[found].dot(axis).dot(axis))
-        else:
-            known.radius, known.slant = surface.radius, rectangle_slant(silhouette, camera)
         return surface
 
     def _centre(self) -> None:

@@ -20,6 +20,8 @@ from arbridge.vision.pose.rigid.viewport import Viewport
 NO_BLUR = np.zeros((2, 3))
 _LOOSE = np.array((100.0, 100, 100, 100, 100, 10))
 _FLAT, _EYE = 0.04, np.eye(3)
+_CORNER = 1.0
+"""The least information, in 1/px², of a corner's weaker direction."""
 _ABOVE = np.triu(np.ones((6, 6)), 1)
 
 
@@ -62,6 +64,12 @@ class Match(NamedTuple):
     def variances(self) -> list[float]:
         """Of the camera's step."""
         return cv2.invert(self.information, flags=cv2.DECOMP_CHOLESKY)[1].diagonal().tolist()
+
+    @property
+    def corners(self) -> int:
+        """The inliers that are fixed both ways. Edges and the outline say little of a turn out of the picture."""
+        uu, uv, vv = self.measured[self.inliers, 2:].T
+        return int(np.count_nonzero(uu * vv - uv * uv > _CORNER * (uu + vv)))
 
     @property
     def holds(self) -> bool:

@@ -1,4 +1,4 @@
-"""Every adjustable number of the rigid tracker, as one frozen set. `python -m benchmarks.pose tune` searches them.
+"""Every adjustable number of the rigid tracker, as one frozen set.
 
 Pixels are a viewport's, angles are in degrees, and a radius is that of the largest ball inside the taught outline.
 """
@@ -46,6 +46,8 @@ class KeyframeParameters:
     growth_area: float = chosen(1.15, "A mask of less than this share of the taught area may lack a side.")
     reach: float = chosen(1.3, "How far from the origin a mask may reach, over how far the taught one does.")
     clearance: int = chosen(3, "Thumbnail pixels round the outline that are not learnt as background.")
+    enough_corners: int = chosen(12, "With so many, a keyframe's turn is measured.")
+    guessed: float = chosen(0.6, "With none, this share of it is in doubt.")
     loops: bool = chosen(True, "Whether loops are closed.")
 
 
@@ -62,6 +64,7 @@ class LandmarkParameters:
     contour_spread: float = chosen(0.7, "and one on the outline.")
     shape_spread: float = chosen(0.2, "The same on a known shape,")
     rim_spread: float = chosen(0.35, "and on its outline.")
+    shape_from: int = chosen(5, "The keyframe from which a known shape overrules the learnt depths.", most=1000)
     most_misfit: float = chosen(1.5, "A known shape that fits worse than this gives no depths.")
 
 

@@ -26,6 +26,8 @@ _OUTLINE_SPREAD, _SURFACE_SPREAD = 0.012, 0.015
 """How far, in sizes, a mask's edge and a landmark lie from the true surface."""
 _OUTSIDE_COST = 40.0
 """Of a keyframe in whose mask none of the shape lies."""
+_SQUARE_ON_COST = 40.0
+"""Times the squared sine of the angle at which the shape was taught: people show a thing's face."""
 _SAME = 0.025
 
 
@@ -67,7 +69,7 @@ class Registration:
     def update(self, known: Map) -> None:
         """Fit the guesses to `known` as it is now, and put the best first."""
         keyframes, fresh = _spread_keyframes(known), not len(self._guesses)
-        planes = np.vstack([_tangent_planes(known, k) for k in keyframes])
+        planes = np.vstack([_tangent_planes(known, k) for k in keyframes] + [_box_planes(known)] * (1 + len(keyframes)))
         spreads = known.covariances.trace(axis1=1, axis2=2) + _SURFACE_SPREAD**2
         sure = np.flatnonzero((known.kinds != FREE) & (spreads < (0.15 * known.radius) ** 2 + _SURFACE_SPREAD**2))
         sure = sure[:: len(sure) // _MOST_LANDMARKS + 1]
@@ -86,6 +88,7 @@ class Registration:
                 move(guess, step)
             self._guesses[:, 12] += steps[:, 6]
         costs += [_OUTSIDE_COST * self._outside(known, keyframes[:3], guess) for guess in self._guesses]
+        costs += _SQUARE_ON_COST * (1 - (axis.dot(self._guesses[:, :9].reshape(-1, 3, 3)) ** 2).max(axis=1))
         costs[0] *= 1 if fresh else 0.93  # so that the choice does not waver between equals
         self._keep_best(costs)
         self.misfit = float(costs.min()) / (len(planes) + len(landmarks))
@@ -103,6 +106,7 @@ class Registration:
                 for roll in np.arange(_ROLLS) * math.tau / _ROLLS
             ]
         )
+        rotations = np.vstack((rotations, rotation_of(known.cameras[0]).T @ _SQUARE_ON))
         planes = planes[:: len(planes) // 40 + 1]
         turned = np.einsum("pi,rij->rpj", planes[:, :3], rotations).astype(np.float32)
         supports = (turned @ self._corners.T.astype(np.float32)).max(axis=2)
@@ -110,7 +114,9 @@ class Registration:
         axis = np.append(known.cameras[0, 6:9], 0)
         normals = terms.transpose(0, 2, 1) @ terms + 0.05 * np.outer(axis, axis) + 1e-9 * np.eye(4)
         fits = np.linalg.solve(normals, terms.transpose(0, 2, 1) @ planes[:, 3:])
-        best = abs((terms @ fits)[..., 0] - planes[:, 3]).sum(axis=1).argsort()[:_FIRST_KEPT]
+        misses = abs((terms @ fits)[..., 0] - planes[:, 3]).sum(axis=1)
+        misses[-len(_SQUARE_ON) :] *= 0.6
+        best = misses.argsort()[:_FIRST_KEPT]
         return np.column_stack((rotations[best].reshape(-1, 9), fits[best, :3, 0], np.log(fits[best, 3, 0].clip(0.05))))
 
     def _outside(self, known: Map, keyframes: list[int], guess: np.ndarray) -> float:
@@ -132,6 +138,13 @@ class Registration:
         self._guesses = guesses[~np.tril(alike, -1).any(axis=1)][:_KEPT]
 
 
+_SQUARE_ON = np.array(
+    [
+        about_z(roll).dot(looking_at(side + 1e-3))
+        for side in np.vstack((np.eye(3), -np.eye(3)))
+        for roll in np.arange(16) * math.tau / 16
+    ]
+)
 _PROBES = spread_directions(24).T
 _DAMPING = np.diag([300.0] * 3 + [100.0] * 4)
 _RESTARTS = 4, 9
@@ -165,6 +178,13 @@ def _tangent_planes(known: Map, k: int) -> np.ndarray:
     reach = ((known.silhouettes[k, :, :2] - camera[13:]).dot(_DIRECTIONS.T).max(axis=0) + 0.5) / camera[12]
     normals = unit(np.column_stack((_DIRECTIONS, -reach)))
     return np.column_stack((normals.dot(rotation_of(camera)), -normals.dot(camera[9:12])))
+
+
+def _box_planes(known: Map) -> np.ndarray:
+    """The same for the taught box, which also holds what the first mask has missed."""
+    eye = -known.cameras[0, 9:12].dot(rotation_of(known.cameras[0]))
+    normals = unit(np.cross(np.roll(known.box, -1, axis=0) - eye, known.box - eye))
+    return np.column_stack((normals, normals.dot(eye)))
 
 
 @kernel

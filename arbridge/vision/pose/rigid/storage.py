@@ -26,6 +26,7 @@ def to_arrays(known: Map) -> dict[str, np.ndarray]:
     arrays |= {name: getattr(known, name)[used] for name in _OF_LANDMARKS}
     arrays |= {"observed": observed, "seen": known.seen[used, : known.count][observed], "relief": known.relief.copy()}
     arrays |= {"version": np.array(_VERSION), "radius": np.array(known.radius), "scale": np.array(known.scale)}
+    arrays["box"] = known.box.copy()
     for k, (colour, mask, _) in enumerate(known.keyframes):
         inner = mask if k in known.restored else cv2.erode(mask, _RIM, borderValue=(0,))
         arrays[f"picture{k}"] = np.dstack((colour & inner[..., None], inner))
@@ -56,7 +57,7 @@ def from_arrays(arrays: Mapping[str, np.ndarray]) -> Map:
         raise InputError("a stored 3-D model's keyframes must have real cameras and outlines")
     known.observed[:used, :count] = take("observed", (used, count), 0, 1)
     known.seen[known.observed] = take("seen", (int(known.observed.sum()), 5), -1e4, 1e4)
-    known.relief[:] = take("relief", (6,))
+    known.relief[:], known.box[:] = take("relief", (6,)), take("box", (4, 3))
     known.radius, known.scale = float(take("radius", (), 1e-4, 100)), float(take("scale", (), 1, 1e5))
     for k in range(count):
         sides = np.shape(arrays.get(f"picture{k}", ()))[:2]

@@ -47,9 +47,6 @@ class Surface:
         self._weights = np.zeros(_PLAIN + len(self._centres))
         self._weights[0] = 1.0
 
-    def inflation(self, pixels: np.ndarray) -> np.ndarray:
-        return self._terms(pixels)[:, 0]
-
     def fit(self, pixels: np.ndarray, depths: np.ndarray, variances: np.ndarray) -> None:
         """Robust Bayesian regression on the landmarks' `depths`."""
         terms, variances = self._terms(pixels), variances + (_ROUGHNESS * self.radius) ** 2

@@ -82,8 +82,8 @@ class RigidTracker:
             return None
         pose = Transform(np.eye(3), np.array((right[0], -up[0], 1.0)) / longer)
         known.scale = parameters.viewport.side * max(w, h) / math.sqrt(area)
-        corners = np.array([(a * width, b * height, 0) for a in (-0.5, 0.5) for b in (-0.5, 0.5)]) / longer
-        viewport = Viewport(frame, lens, pose, corners, scale=known.scale, margin=parameters.viewport.margin)
+        known.box = np.array(((-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0))) * (width, height, 0) / (2 * longer)
+        viewport = Viewport(frame, lens, pose, known.box, scale=known.scale, margin=parameters.viewport.margin)
         mask = cv2.threshold(viewport.resample(mask), 127, 255, cv2.THRESH_BINARY)[1]
         if cv2.countNonZero(mask) < masks.LEAST_AREA:
             return None

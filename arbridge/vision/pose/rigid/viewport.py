@@ -124,15 +124,15 @@ class Viewport:
         if shrink > 1:  # averages four pixels for each that is kept, however many are skipped
             source = cv2.resize(source, (w, h), interpolation=cv2.INTER_LINEAR)
         if distorted:
-            coarse = ((places - (x, y)) / shrink - 0.5).astype(np.float32, order="C").reshape(*grid.shape[1:], 2)
-            fine = cv2.resize(coarse, None, fx=_GRID, fy=_GRID)[_GRID:-_GRID, _GRID:-_GRID]
+            coarse = ((places - (x, y)) / shrink - 0.5).T.astype(np.float32, order="C").reshape(grid.shape)
+            fine = [cv2.resize(each, None, fx=_GRID, fy=_GRID)[_GRID:-_GRID, _GRID:-_GRID] for each in coarse]
         else:
             cx, cy = (lens.cx - x) / shrink - 0.5, (lens.cy - y) / shrink - 0.5
             homography = np.dot(((lens.fx / shrink, 0, cx), (0, lens.fy / shrink, cy), (0, 0, 1)), self._rays)
 
         def warp(picture: np.ndarray, border: int) -> np.ndarray:
             if distorted:
-                return cv2.remap(picture, fine, np.empty(0), cv2.INTER_LINEAR, borderMode=border)
+                return cv2.remap(picture, fine[0], fine[1], cv2.INTER_LINEAR, borderMode=border)
             return cv2.warpPerspective(picture, homography, self.size, flags=_INVERSE, borderMode=border)
 
         picture = warp(source, cv2.BORDER_REPLICATE)
