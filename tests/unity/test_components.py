@@ -64,6 +64,8 @@ def test_picture_mask_outline_and_pose_all_lie_on_the_object(
     collider = unity.add("ARBridgeCollider2D").gameObject.Components[1]
     slab = unity.add("ARBridgeCollider", thickness=0).gameObject.Components[1]
     send(lambda: bridge.CameraTexture and collider.enabled)
+    send()
+    unity.frames(5)  # The bodies have been through some steps of physics.
 
     def on_screen(*pixels):
         return ((np.array(pixels) - np.divide(size, 2)) * scale + np.divide(screen, 2)).ravel()
@@ -85,8 +87,10 @@ def test_picture_mask_outline_and_pose_all_lie_on_the_object(
 
     marker = follower.transform
     assert shown(marker.position) == pytest.approx(on_screen((71.5, 50)), abs=0.1)
-    outline = np.ravel([shown(collider.transform.TransformPoint([x, y, 0])) for x, y in collider.points])
-    assert outline == pytest.approx(on_screen(*server.objects["ball"].outline), abs=0.1)
+    outline = on_screen(*server.objects["ball"].outline)
+    if orthographic:  # The other camera is turned away from the plane in which a 2D body lies.
+        path = [collider.transform.TransformPoint([x, y, 0]) for x, y in collider.points]
+        assert np.ravel([shown(each) for each in path]) == pytest.approx(outline, abs=0.1)
     corners = [slab.transform.TransformPoint(each) for each in slab.sharedMesh.vertices[::2]]
     assert np.ravel([shown(each) for each in corners]) == pytest.approx(outline, abs=0.1)
     assert camera.WorldToScreenPoint(corners[0])[2] == pytest.approx(10 if orthographic else 0.5, abs=1e-4)
