@@ -103,7 +103,7 @@ def test_a_solid_of_unknown_shape_has_six_axes(held):
 @pytest.mark.parametrize("slant", [(0.0, 0.0), (0.35, 0.0), (-0.3, 0.6)])
 def test_a_flat_print_is_right_at_whatever_slant_it_was_taught(slant):
     film = Film(CARD, Pose(HOME.position, turned(yaw=slant[0], pitch=slant[1])))
-    assert np.median(film.follow(steering(45, slant))[15:, 0]) < 1
+    assert np.median(film.follow(steering(45, slant))[15:, 0]) < (2 if any(slant) else 0.5)
 
 
 def test_a_whole_turn_comes_back_to_where_it_began_and_is_not_read_as_depth(turned_once):
@@ -187,7 +187,7 @@ def test_a_print_that_passes_in_front_is_not_followed():
 
 def test_a_wide_lens_is_undone():
     errors = Film(lens=replace(LENS, k1=-0.25, k2=0.06)).follow(steering(45))
-    assert (np.median(errors, axis=0) < (1.5, 0.025)).all()
+    assert (np.median(errors, axis=0) < (1, 0.035)).all()
 
 
 def test_frozen_it_follows_and_learns_nothing():

@@ -26,11 +26,16 @@ class Adjuster:
         self._bundle: Bundle | None = None
         self._cost, self._steps = 0.0, 0
 
-    def start(self, newest: int) -> bool:
-        """The first steps for a new keyframe. Returns whether another hypothesis has replaced the map's."""
+    def start(self, newest: int, *, textured: bool) -> bool:
+        """The first steps for a new keyframe. Unless it is `textured`, nothing could tell one hypothesis from another.
+
+        Returns whether another hypothesis has replaced the map's."""
         known, p, serial, replaced = self._known, self._p.bundle, self._known.serials[newest], False
-        testing = p.hypotheses and serial in _TESTS
-        bundle, solution = Bundle(known, newest, known.count if testing else p.window, p), Solution.of(known)
+        testing = textured and p.hypotheses and serial in _TESTS
+        bundle, solution = (
+            Bundle(known, newest, known.count if testing else p.window, p, may_be_flat=textured),
+            Solution.of(known),
+        )
         self._bundle, self._steps = bundle, 0
         for _ in range(_TEST_STEPS if testing else p.steps):
             self._cost = bundle.step(solution)

@@ -52,11 +52,11 @@ class Bundle:
         For each of `landmarks` and each keyframe, the squared error in variances before the last step.
     """
 
-    def __init__(self, known: Map, newest: int, window: int, p: BundleParameters) -> None:
+    def __init__(self, known: Map, newest: int, window: int, p: BundleParameters, *, may_be_flat: bool) -> None:
         shared = np.count_nonzero(known.observed[known.observed[:, newest], : known.count], axis=0)
         shared[0] = 0
         free = (-shared).argsort()[: min(window, known.count - 1)]
-        self._free, self._flat = free, p.flat
+        self._free, self._flat = free, p.flat * may_be_flat
         self._known, self._slots = known, np.full(known.count, -1)
         self._slots[free] = np.arange(len(free))
         self.gather()

@@ -37,7 +37,11 @@ class Mapper:
         known.cameras[k], known.serials[k], known.blurs[k] = match.camera, self._serial, match.blur
         known.observed[found, k], known.seen[found, k] = True, match.measured[kept]
         known.set_keyframe(k, seen.viewport.colour, mask)
-        if k and self.adjuster.start(k) and self._registration:
+        if (
+            k
+            and self.adjuster.start(k, textured=match.corners >= self._p.keyframe.enough_corners)
+            and self._registration
+        ):
             self._registration.restart()
         silhouette = filled(whole)
         pixels, outward = trace_outline(silhouette, 2 * OUTLINE_POINTS)
