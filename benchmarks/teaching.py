@@ -15,6 +15,7 @@ from arbridge.sources.demo import Demo
 from arbridge.vision.teaching.selection import select
 from benchmarks.report import parser, publish, table
 from testkit.overlap import iou
+from testkit.tracking import props
 
 FRAMES_A_CLIP = 12
 WAYS = ("tight box", "loose box", "click", "ring")
@@ -23,17 +24,8 @@ SIZES = ((640, 480), (1280, 720), (3840, 2160))
 
 def gestures(mask: np.ndarray, rng: np.random.Generator) -> list[dict[str, tuple[float, ...]]]:
     """For each of `WAYS`, how a person might point out the object that `mask` marks."""
-    x, y, w, h = cv2.boundingRect(mask)
-    left, top, right, bottom = rng.uniform(-0.02, 0.2, 4)
-    depth = cv2.distanceTransform(np.pad(mask, 1), cv2.DIST_L2, 3)[1:-1, 1:-1]
-    row, column = rng.choice(np.argwhere(depth > depth.max() / 2))
-    centre, radius = cv2.minEnclosingCircle(cv2.findNonZero(mask))
-    return [
-        {"box": (x, y, w, h)},
-        {"box": (x - left * w, y - top * h, w * (1 + left + right), h * (1 + top + bottom))},
-        {"point": (column + 0.5, row + 0.5)},
-        {"ring": (*centre, 1.1 * radius)},
-    ]
+    ways = props.gestures(mask, rng)
+    return [{"box": cv2.boundingRect(mask)}, ways["box"], ways["click"], ways["ring"]]
 
 
 def scores(frame: np.ndarray, mask: np.ndarray, rng: np.random.Generator) -> list[float]:

@@ -25,6 +25,7 @@ from arbridge.store.objects import default_name, is_default_name
 from arbridge.vision.boxes import overlap
 from arbridge.vision.observation import Observation
 from arbridge.vision.teaching.advice import advise
+from arbridge.vision.view import View
 
 _POLL_SECONDS = 1.0
 _SAME_OBJECT = 0.5
@@ -58,6 +59,7 @@ class ObjectManager:
     def __init__(self, pipeline: Pipeline, store: StoreWatcher, tasks: TaskQueue, sizes: Mapping[str, float]) -> None:
         self._pipeline, self._store, self._tasks, self._sizes = pipeline, store, tasks, sizes
         self._next_poll = 0.0
+        self._kept: dict[str, tuple[View, ...]] = {}
 
     def choose(self, names: Sequence[str] | None, taken: Collection[str] = ()) -> list[StoredObject]:
         """The stored objects in `names`, or else as many of the newest as there is room for, but none in `taken`."""
@@ -77,10 +79,21 @@ class ObjectManager:
         self._adopt_stored({stored.name: self._recall(stored) for stored in chosen}, None)
 
     def poll_store(self) -> None:
-        """Call it often. Now and then it has the tracked objects follow what others did to the store."""
+        """Call it often. Now and then it has the tracked objects follow what others did to the store.
+
+        It also stores the views that they have learnt since.
+        """
         if (now := time.perf_counter()) >= self._next_poll and self._tasks.idle and self._active():
             self._next_poll = now + _POLL_SECONDS
-            self._with_store(Request(List(), True), lambda: None, lambda _: None)
+            lessons = {name: self._pipeline.objects[name].lesson for name in self._active()}
+            views = {name: each.views for name, each in lessons.items()}
+            news = {
+                name: each
+                for name, each in views.items()
+                if not _same_learnt(each, self._kept.get(name, lessons[name].given))
+            }
+            self._kept = views
+            self._with_store(Request(List(), True), lambda: self._keep_learnt(news), lambda _: None)
 
     def teach(self, request: Request, frame: Frame, teach: Teach) -> None:
         """`frame` is the last one stepped, and the place that `teach` marks is in it."""
@@ -148,6 +161,13 @@ class ObjectManager:
             return work()
 
         self._tasks.on_worker(request, follow_and_work, then)
+
+    def _keep_learnt(self, views: Mapping[str, Sequence[View]]) -> None:
+        for name, each in views.items():
+            try:
+                self._store.set_learnt(name, each)
+            except (OSError, InputError) as error:
+                _log.warning("Could not store what was learnt of %r: %s", name, error)
 
     def _reply_after(self, request: Request, work: Callable[[], object]) -> None:
         self._tasks.on_worker(request, work, lambda _: self._tasks.after_state(request, request.reply))
@@ -236,6 +256,11 @@ class ObjectManager:
             self._pipeline.change(Forget(name))
         for name, tracked in coming.items():
             self._pipeline.adopt(name, tracked)
+
+
+def _same_learnt(views: Sequence[View], others: Sequence[View]) -> bool:
+    """Whether they hold the very same learnt views."""
+    return [id(view) for view in views if view.learnt] == [id(view) for view in others if view.learnt]
 
 
 def _same_objects(taught: Observation, others: Mapping[str, Observation]) -> list[str]:

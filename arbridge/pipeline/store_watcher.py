@@ -10,6 +10,7 @@ import numpy as np
 from arbridge.limits import MAX_VIEWS
 from arbridge.store.archive import StoredObject
 from arbridge.store.objects import ObjectStore, default_name
+from arbridge.vision.view import View, taught_of, with_learnt
 
 StoreChange = tuple[StoredObject, StoredObject | None]
 """An object as it was, and as it is now, perhaps under another name. None if it has been removed."""
@@ -65,8 +66,8 @@ class StoreWatcher:
         assert self._store
         with self._store.locked():
             earlier = self._store.all().get(renews) if renews else None
-            if earlier and len(earlier.views) > 1:
-                stored = replace(stored, views=(*stored.views, *earlier.views)[:MAX_VIEWS])
+            if earlier and len(trained := taught_of(earlier.views)) > 1:
+                stored = replace(stored, views=(*stored.views, *trained)[:MAX_VIEWS])
             self._save(stored)
             if earlier and earlier.name != stored.name:
                 self.remove(earlier.name)
@@ -76,6 +77,14 @@ class StoreWatcher:
             with self._store.locked():
                 for name in writable & self._store.all().keys():
                     self._save(self._store.get(name).with_size(size))
+
+    def set_learnt(self, name: str, views: Sequence[View]) -> None:
+        """Store the learnt ones of a lesson's `views`, unless the object has been taught again since."""
+        if self._store and self.can_write(name):
+            with self._store.locked():
+                stored = self._store.all().get(name)
+                if stored and np.array_equal(stored.views[0].picture, views[0].picture):
+                    self._save(replace(stored, views=with_learnt(stored.views, [v for v in views if v.learnt])))
 
     def remove(self, name: str) -> bool:
         """Say whether there was such an object."""
@@ -92,5 +101,5 @@ class StoreWatcher:
 
 
 def is_same_teaching(a: StoredObject, b: StoredObject) -> bool:
-    """Whether two objects differ at most in name and size."""
+    """Whether two objects differ at most in name, size and what play has taught."""
     return a.taught == b.taught and np.array_equal(a.views[0].picture, b.views[0].picture)

@@ -176,7 +176,7 @@ def _put_view(archive: zipfile.ZipFile, stem: str, view: View) -> dict[str, Any]
     archive.writestr(f"{stem}.room", b"" if view.light else view.room.tobytes())
     height, width = view.mask.shape
     entry = {"width": width, "height": height, "box": list(map(float, view.box)), "share": float(view.share)}
-    return entry | ({"light": list(view.light)} if view.light else {})
+    return entry | ({"light": list(view.light)} if view.light else {}) | ({"learnt": True} if view.learnt else {})
 
 
 def _check_unpacked_sizes(archive: zipfile.ZipFile) -> None:
@@ -243,7 +243,7 @@ def _view(archive: zipfile.ZipFile, stem: str, entry: Any) -> View:
     if min(w, h) < 0.1 or x + w > width + 1 or y + h > height + 1 or not mask.any():
         raise ValueError(f"view {stem} shows no object")
     share = as_number("share", entry["share"], max(w, h, 1) / (MAX_FRAME_SIDE + 1), 1)  # it came from a frame
-    view = View(pixels[..., :3].copy(), mask, (x, y, w, h), share, room.copy())
+    view = View(pixels[..., :3].copy(), mask, (x, y, w, h), share, room.copy(), learnt=entry.get("learnt") is True)
     if "light" not in entry:
         return view
     blue, green, red = (as_number("light", part, 0, 255) for part in _list(entry["light"], "light", 3, 3))

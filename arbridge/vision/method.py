@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from types import MappingProxyType
-from typing import Generic, Protocol, TypeVar
+from typing import Generic, Protocol, TypeVar, runtime_checkable
 
 import numpy as np
 
@@ -22,6 +22,15 @@ class Track(Protocol):
     @property
     def seen(self) -> Observation:
         """Its latest observation."""
+
+
+@runtime_checkable
+class Remembering(Protocol):
+    """A track that gathers views in play."""
+
+    @property
+    def learnt(self) -> tuple[View, ...]:
+        """Those that it trusts, from this run and earlier ones."""
 
 
 T = TypeVar("T", bound=Track)

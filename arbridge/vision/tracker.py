@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -16,10 +16,10 @@ from arbridge.limits import MAX_OBJECTS
 from arbridge.shapes import Shape, read_shape
 from arbridge.state import Geometry, Lens
 from arbridge.vision.checks import as_frame
-from arbridge.vision.method import Method, Track
+from arbridge.vision.method import Method, Remembering, Track
 from arbridge.vision.observation import Observation
 from arbridge.vision.teaching.selection import select
-from arbridge.vision.view import View
+from arbridge.vision.view import View, with_learnt
 
 if TYPE_CHECKING:
     from arbridge.vision.pose.estimator import Estimator
@@ -37,9 +37,15 @@ class Lesson:
     """An object that has been learnt, ready for `Tracker.adopt`. Its `views` and `model` are what to store."""
 
     track: Track
-    views: tuple[View, ...]
+    given: tuple[View, ...]
+    """The views that it was learnt from."""
     estimator: Estimator | None = None
     """None if the tracker has no lens."""
+
+    @property
+    def views(self) -> tuple[View, ...]:
+        """What to store: the taught views, and then those that play has shown to be trustworthy."""
+        return with_learnt(self.given, self.track.learnt) if isinstance(self.track, Remembering) else self.given
 
     @property
     def seen(self) -> Observation:
@@ -164,10 +170,10 @@ class Tracker:
     ) -> Lesson:
         """The slow half of `add`. It changes nothing, so another thread may run it while this one updates."""
         frame, (size, shape) = as_frame(frame), _size_and_shape(size, shape)
-        found, solid = select(frame, box=box, mask=mask, point=point, ring=ring)
+        found, solid, quality = select(frame, box=box, mask=mask, point=point, ring=ring)
         lens = self._lens_for(frame)
         if lens is None:
-            return Lesson(self._method.study(frame, found, solid), (View.cut(frame, found, solid),))
+            return Lesson(self._method.study(frame, found, solid), (View.cut(frame, found, solid, quality),))
         from arbridge.vision.pose import choice
         from arbridge.vision.pose.estimator import Estimator
 
@@ -175,7 +181,7 @@ class Tracker:
         track = self._method.study(frame, found, solid)
         estimator = Estimator(fitter, size, track.seen)
         estimator.finish(frame, lens, track.seen)
-        return Lesson(track, (fitter.view,), estimator)
+        return Lesson(track, (replace(fitter.view, quality=quality),), estimator)
 
     def recall(
         self,

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
+from arbridge.limits import MAX_VIEWS
 from arbridge.state import Box
 from arbridge.vision.boxes import covering_rect, union
 
@@ -42,6 +44,10 @@ class View:
         N × 3 BGR uint8 colours drawn from the rest of the frame, sorted so that they form no picture.
     light
         Set once it is `isolated`: the mean BGR colour of the real room, whose own colours are then gone.
+    quality
+        The overlap with the real object that is expected of the mask, if the segmenter cut it. It is not stored.
+    learnt
+        Whether it was gathered in play, and may give way to a later one. A taught view never does.
     """
 
     picture: np.ndarray
@@ -50,9 +56,11 @@ class View:
     share: float
     room: np.ndarray
     light: Colour | None = None
+    quality: float | None = None
+    learnt: bool = False
 
     @classmethod
-    def cut(cls, frame: np.ndarray, box: Box, mask: np.ndarray) -> View:
+    def cut(cls, frame: np.ndarray, box: Box, mask: np.ndarray, quality: float | None = None) -> View:
         """Cut the object that the frame-sized `mask` marks out of `frame`."""
         height, width = mask.shape
         x, y, w, h = covering_rect(union(box, tuple(cv2.boundingRect(mask))), (width, height))
@@ -61,10 +69,10 @@ class View:
         picture = cv2.resize(frame[y : y + h, x : x + w], size, interpolation=cv2.INTER_AREA)
         cutout = cv2.resize(mask[y : y + h, x : x + w], size, interpolation=cv2.INTER_NEAREST_EXACT)
         picture[cutout == 0] = 0
-        rows, columns = np.random.default_rng(0).integers(0, (height, width), (ROOM_SAMPLES, 2)).T
-        room = frame[rows, columns][mask[rows, columns] == 0]
         moved = (box[0] - x) * shrink, (box[1] - y) * shrink, box[2] * shrink, box[3] * shrink
-        return cls(picture, cutout, moved, max(box[2:]) / max(width, height), room[np.lexsort(room.T)])
+        return cls(
+            picture, cutout, moved, max(box[2:]) / max(width, height), room_colours(frame, mask), quality=quality
+        )
 
     def isolated(self) -> View:
         """This view, fit to give to others: with no colour from the room, nor from what strayed into the mask.
@@ -88,6 +96,25 @@ class View:
         picture = _filled(self.picture, kept) * on_object[..., None]
         blue, green, red = (float(round(mean)) for mean in self.room.mean(axis=0)) if len(self.room) else (128.0,) * 3
         return replace(self, picture=picture, room=typical_room((blue, green, red)), light=(blue, green, red))
+
+
+def taught_of(views: Sequence[View]) -> tuple[View, ...]:
+    """The views that were not learnt in play. The first always counts as taught."""
+    first = replace(views[0], learnt=False) if views[0].learnt else views[0]
+    return first, *(view for view in views[1:] if not view.learnt)
+
+
+def with_learnt(views: Sequence[View], learnt: Sequence[View]) -> tuple[View, ...]:
+    """The taught `views`, and then as many of `learnt` as can be stored with them."""
+    taught = taught_of(views)
+    return *taught, *learnt[: max(MAX_VIEWS - len(taught), 0)]
+
+
+def room_colours(frame: np.ndarray, mask: np.ndarray) -> np.ndarray:
+    """A view's `room`: colours drawn from where `mask` is 0."""
+    rows, columns = np.random.default_rng(0).integers(0, mask.shape, (ROOM_SAMPLES, 2)).T
+    room = frame[rows, columns][mask[rows, columns] == 0]
+    return room[np.lexsort(room.T)]
 
 
 def typical_room(light: Colour) -> np.ndarray:

@@ -13,16 +13,24 @@ import numpy as np
 from arbridge.vision.fused.parameters import Parameters
 from benchmarks import report
 from benchmarks.tracking.accuracy import in_parallel
-from testkit.tracking import clips, scores, tuner
+from testkit.tracking import clips, props, scores, tuner
 from testkit.tracking.conditions import CONDITIONS
-from testkit.tracking.split import HELD_BACK
+from testkit.tracking.split import HELD_BACK, HELD_BACK_PROPS
 
 _HONESTY = 0.2
 """The weight of noticing an absence, against success."""
+_ROOM_FRAMES = 15
 
 
-def _objective(clip: Path, changes: dict[str, float], frames: int) -> float:
-    """`play`, less the wrong states."""
+def _objective(clip: Path | props.Prop, changes: dict[str, float], frames: int) -> float:
+    """`play`, less the wrong states. For a prop, the mean of `J` and `found`, less the rooms that fool it."""
+    if isinstance(clip, props.Prop):
+        pictures = clip.frames()
+        views = props.stored(clip, pictures, changes)
+        row = props.follow(clip, pictures, clip.box, changes) | props.recall(clip, pictures, views, changes)
+        rooms = [(each, each.frames(_ROOM_FRAMES)) for each in _props(clip.data) if each.name not in HELD_BACK_PROPS]
+        fooled = props.phantom(clip, views, rooms, changes)["fooled"]
+        return (row["J"] + row.get("found", 1.0)) / 2 - _HONESTY * fooled
     row = scores.box_scores(clip, ["trial"], most=frames, variants={"trial": changes})["trial"]
     unnoticed = np.nan_to_num(1 - row["gone-seen"])
     return float(
@@ -30,20 +38,35 @@ def _objective(clip: Path, changes: dict[str, float], frames: int) -> float:
     )
 
 
+def _props(data: Path) -> list[props.Prop]:
+    return [prop for prop in props.load(data) if prop.label_files]
+
+
 def run(
-    data: Path, names: Sequence[str] | None, *, minutes: float, seed: int, frames: int, prefixes: Sequence[str]
+    data: Path,
+    names: Sequence[str] | None,
+    *,
+    minutes: float,
+    seed: int,
+    frames: int,
+    prefixes: Sequence[str],
+    on_props: bool,
 ) -> None:
     """Every clip under `data` that is not held back is tuned on, or just those in `names`."""
-    if refused := set(names or ()) & set(HELD_BACK):
+    held = HELD_BACK_PROPS if on_props else HELD_BACK
+    if refused := set(names or ()) & set(held):
         raise SystemExit(f"{' and '.join(sorted(refused))}: held back, and never tuned on")
-    tuning = [clip for clip in clips.folders(data, "boxes", names) if clip.name not in HELD_BACK]
-    held_back = [clip for clip in clips.folders(data, "boxes") if clip.name in HELD_BACK]
+    every = _props(data) if on_props else clips.folders(data, "boxes")
+    if unknown := set(names or ()) - {clip.name for clip in every}:
+        raise SystemExit(f"{data} lacks {' '.join(sorted(unknown))}")
+    tuning = [clip for clip in every if clip.name not in held and clip.name in (names or [clip.name])]
+    held_back = [clip for clip in every if clip.name in held]
     if not tuning:
-        raise SystemExit(f"{data / 'boxes'} has only held-back clips")
+        raise SystemExit(f"{data} has only held-back clips")
     deadline, kept = time.monotonic() + 60 * minutes, []
     with in_parallel() as pool:
 
-        def evaluate(among: Sequence[Path], changes: dict[str, float]) -> list[float]:
+        def evaluate(among: Sequence[Path | props.Prop], changes: dict[str, float]) -> list[float]:
             return list(pool.map(partial(_objective, changes=changes, frames=frames), among))
 
         for number, trial in enumerate(tuner.search(partial(evaluate, tuning), seed, prefixes)):

@@ -8,5 +8,6 @@ SWITCHES: dict[str, dict[str, float]] = {
     "the still background": {"background.enabled": False},
     "re-detection": {"search.redetects": False},
     "distractor mining": {"search.mines_distractors": False},
+    "the mask correcting the box": {"drift.follows_mask": False, "mask.holds": False},
     **{f"the {cue} cue": {f"{cue}.votes": False} for cue in ("filter", "colour", "template", "continuity")},
 }

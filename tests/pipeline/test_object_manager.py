@@ -101,3 +101,20 @@ def test_two_servers_that_teach_at_once_store_both_objects_and_follow_each_other
         other.client.activate()
         one.client.teach(box=BALL, size=0.03)
         other.until(lambda state: sizes(state) == {ball: 0.03, ell: 0.02} and tracked(ball)(state))
+
+
+def test_views_learnt_in_play_are_stored_for_the_next_run_until_it_is_taught_again(ell):
+    ObjectStore().save(ell)
+    learnt = replace(ell.views[0], share=ell.views[0].share / 2, learnt=True)
+    with rig() as running:
+        running.until(tracked("ell"))
+        memory = running.pipeline.objects["ell"].lesson.track.memory
+        memory._learnt = [memory.entries[0]._replace(view=learnt)]
+        running.until(lambda _: len(ObjectStore().get("ell").views) > 1)
+    stored = ObjectStore().get("ell")
+    assert (stored.taught, [view.learnt for view in stored.views[:2]]) == (ell.taught, [False, True])
+    with rig() as running:
+        assert running.pipeline.objects["ell"].lesson.views[1].share == learnt.share
+        running.until(tracked("ell"))
+        running.client.teach(box=clips.ELL_BOX)
+        assert len(ObjectStore().get("ell").views) == 1

@@ -7,7 +7,11 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from arbridge.vision.fused.context import FrameContext, Grid
 from arbridge.vision.fused.light import STANDARD
+from arbridge.vision.fused.masks import Mask
+from arbridge.vision.fused.parameters import Parameters
+from arbridge.vision.fused.patch import ObjectPatch
 from arbridge.vision.fused.pyramid import Pyramid
 from arbridge.vision.fused.region import Region
 from arbridge.vision.view import View
@@ -28,6 +32,12 @@ class TrainingExample(NamedTuple):
     mask: np.ndarray
     room: np.ndarray | None = None
     """For a synthetic example: the colours to tell the object from, as a picture."""
+    view: View | None = None
+    """For a synthetic example: what it was made from."""
+
+    def as_mask(self, grid: Grid, p: Parameters) -> Mask:
+        patch = ObjectPatch(FrameContext.first(self.pyramid, self.gain, grid, p), self.region)
+        return Mask.given(patch, patch.mask_from_frame(self.mask))
 
 
 def synthetic_example(view: View, seed: int) -> TrainingExample:
@@ -46,4 +56,6 @@ def synthetic_example(view: View, seed: int) -> TrainingExample:
     # The cut-out is black off the object, so its soft edge is already weighed by the mask.
     frame = cv2.add(picture, (background * (1 - mask[..., None] / np.float32(255))).astype(np.uint8))
     gain = (STANDARD / (room.mean(axis=0) + 2)).astype(np.float32)
-    return TrainingExample(Pyramid(frame), gain, Region(_SIDE / 2, _SIDE / 2, width, height), mask, room[None].copy())
+    return TrainingExample(
+        Pyramid(frame), gain, Region(_SIDE / 2, _SIDE / 2, width, height), mask, room[None].copy(), view
+    )

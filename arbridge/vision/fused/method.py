@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -14,22 +14,25 @@ from arbridge.vision.fused.light import Light
 from arbridge.vision.fused.occupancy import OccupancyMap
 from arbridge.vision.fused.parameters import Parameters
 from arbridge.vision.fused.pyramid import Pyramid
+from arbridge.vision.fused.recognition import Sighting
 from arbridge.vision.fused.region import Region
+from arbridge.vision.fused.scheduler import SearchScheduler
 from arbridge.vision.fused.states import Lost, Tracked
 from arbridge.vision.fused.track import FusedTrack
 from arbridge.vision.method import NO_PLACEMENTS, Method, Placement
-from arbridge.vision.view import View
+from arbridge.vision.view import View, taught_of
 
 _DEFAULTS = Parameters()
 
 
 class FusedMethod(Method[FusedTrack]):
-    """Each frame, one lost object is searched for and one of the others gets its upkeep, each in turn."""
+    """Each frame, a lost object or two are searched for, and one of the others gets its upkeep, each in turn."""
 
     def __init__(self, *, parameters: Parameters = _DEFAULTS) -> None:
         if not isinstance(parameters, Parameters):
             raise InputError(f"parameters must be a Parameters, not {type(parameters).__name__}")
         self._p, self._turn = parameters, 0
+        self._scheduler = SearchScheduler(parameters)
 
     def study(self, frame: np.ndarray, box: Box, mask: np.ndarray) -> FusedTrack:
         pyramid = Pyramid(frame)
@@ -37,8 +40,10 @@ class FusedMethod(Method[FusedTrack]):
         return FusedTrack([TrainingExample(pyramid, gain, Region.of(box), mask)], self._p)
 
     def recall(self, views: Sequence[View]) -> FusedTrack:
-        """Of many views, a few evenly spread ones are learnt."""
-        spread = views[:: -(-len(views) // self._p.model.most_views)]
+        """Of many taught views, a few evenly spread ones are learnt."""
+        taught = taught_of(views)
+        learnt = [view for view in views[1:] if view.learnt][: self._p.memory.most_learnt]
+        spread = *taught[:: -(-len(taught) // self._p.model.most_views)], *learnt
         examples = [synthetic_example(view, seed) for seed, view in enumerate(spread)]
         region = examples[0].region
         return FusedTrack(examples, self._p, max(region.width, region.height) / min(max(views[0].share, 0.005), 1.0))
@@ -63,19 +68,22 @@ class FusedMethod(Method[FusedTrack]):
             return name not in placed, tracks[name].estimate.state.missed, -tracks[name].estimate.log_odds
 
         order = sorted(present, key=doubt)  # the surest takes its pixels first
-        if lost:
-            order.append(lost.pop(self._turn % len(lost)))
+        looks = {name: [entry.signature for entry in tracks[name].memory.entries] for name in lost}
+        order += self._scheduler.choose(pyramid, looks)
         others = OccupancyMap(pyramid, {name: tracks[name].seen for name in order[1:]})
+        sightings = []
         for name in order:
             others.remove_waiting(name)
             if name in placed:
                 tracks[name].update_placed(pyramid, others, placed[name], learn=learn, upkeep=name == upkept)
-            else:
-                tracks[name].update(pyramid, others, learn=learn, upkeep=name == upkept)
-            if name != order[-1]:
+            elif sighting := tracks[name].update(pyramid, others, learn=learn, upkeep=name == upkept):
+                sightings.append((tracks[name], sighting))
+            if name != order[-1] or sightings:
                 others.add_updated(tracks[name].seen)
-        for name in lost:
+        for name in set(lost) - set(order):
             tracks[name].skip(pyramid.size)
+        for searcher, sighting in sightings:
+            self._identify(sighting, searcher, tracks.values(), others)
         self._check_a_pair([track for name, track in tracks.items() if name not in placed])
 
     def place(
@@ -92,6 +100,22 @@ class FusedMethod(Method[FusedTrack]):
             tracks[name].correct(pyramid, others, placement, learn=learn)
             others.add_updated(tracks[name].seen)
 
+    def _identify(
+        self, sighting: Sighting, searcher: FusedTrack, tracks: Iterable[FusedTrack], others: OccupancyMap
+    ) -> None:
+        """Give a sighting to the long lost object that it matches best, if it matches any and is not taken."""
+        mask, signature = sighting
+        covered = mask.patch.covered_by(others.updated)
+        if covered is not None and mask.without(covered).area < mask.area / 2:
+            return
+        if searcher.memory.recognise(signature, mask.quality).log_odds < self._p.recognition.contested:
+            return
+        claims = [(track.memory.recognise(signature, mask.quality), track) for track in tracks if track.long_lost]
+        recognition, track = max(claims, key=lambda claim: claim[0].log_odds, default=(None, searcher))
+        if recognition and recognition.log_odds > 0:
+            track.resume(others, sighting, recognition)
+            others.add_updated(track.seen)
+
     def _check_a_pair(self, tracks: Sequence[FusedTrack]) -> None:
         """Look-alikes can change places as they cross. If each of a pair has the other's colours, swap them back."""
         tracked = [track for track in tracks if isinstance(track.estimate.state, Tracked)]
@@ -104,6 +128,6 @@ class FusedMethod(Method[FusedTrack]):
                 track.take_over(estimate)
 
     def _has_colours_of(self, track: FusedTrack, other: FusedTrack) -> bool:
-        colours = track.estimate.patch.colours(track.estimate.mask)
+        colours = track.estimate.mask.colours()
         own, theirs = (bhattacharyya(colours, each.model.taught_colours) for each in (track, other))
         return theirs >= own + self._p.decision.swap_margin

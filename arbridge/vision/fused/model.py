@@ -14,8 +14,9 @@ from arbridge.vision.fused.cues.cue import Circumstances, Cue, CueStates, Update
 from arbridge.vision.fused.cues.filter import LEARNING_PHASE, FilterCue
 from arbridge.vision.fused.cues.template import TemplateCue
 from arbridge.vision.fused.example import TrainingExample
+from arbridge.vision.fused.masks import Mask
 from arbridge.vision.fused.parameters import Parameters
-from arbridge.vision.fused.patch import ObjectPatch, spread_of
+from arbridge.vision.fused.patch import ObjectPatch
 from arbridge.vision.fused.region import Region
 from arbridge.vision.fused.rotation import polar_spectrum
 from arbridge.vision.fused.snapshot import ModelSnapshot, ScoredCandidate
@@ -29,7 +30,7 @@ class AppearanceModel:
     ----------
     taught
         A snapshot for each example, kept for good.
-    anchor, anchor_spread
+    anchor
         The one of those by which the object was last recognised, and its mask's moments.
         Size, shape and angle are held to it.
     trusted
@@ -57,7 +58,6 @@ class AppearanceModel:
         # Backwards, so that the model is left as the first example starts it.
         self.taught = [self._start(*each) for each in reversed(patches)][::-1]
         self.anchor = self.trusted = self._next_trusted = self.taught[0]
-        self.anchor_spread = spread_of(self.anchor.shape)
 
     @property
     def table(self) -> np.ndarray:
@@ -113,8 +113,7 @@ class AppearanceModel:
         self,
         scored: ScoredCandidate,
         region: Region,
-        patch: ObjectPatch,
-        mask: np.ndarray,
+        mask: Mask,
         *,
         separation: float,
         continuous: bool,
@@ -127,13 +126,13 @@ class AppearanceModel:
         if typical:
             self._frames_averaged += 1
             rate = max(p.model.statistics_rate, 1 / (self._frames_averaged + p.model.first_frames))
-        seen = scored.sample, scored.scores, region, patch, mask, separation
+        seen = scored.sample, scored.scores, region, mask.patch, mask.values, separation
         update = Update(*seen, continuous, rate, adapt, self._phase, upkeep, self.age)
         for cue in self._cues:
             cue.learn(update)
         self.usual_log_odds = update.mean(self.usual_log_odds, scored.log_odds)
         if adapt:
-            self.shape = blend(self.shape, mask, p.mask.learning_rate)
+            self.shape = blend(self.shape, mask.over(region), p.mask.learning_rate)
 
     def learn_distractor(self, context: FrameContext, region: Region) -> None:
         self._filter.reject(context.cells(self.table, region, (3, 3)), self.age)
@@ -163,7 +162,14 @@ class AppearanceModel:
         self.shape, self.usual_log_odds = snapshot.shape, snapshot.usual_log_odds
         self.trusted, self._next_trusted, self.failures = snapshot, snapshot, 0
         if snapshot.age == 0:
-            self.anchor, self.anchor_spread, self._frames_averaged = snapshot, spread_of(snapshot.shape), 0
+            self.anchor, self._frames_averaged = snapshot, 0
+
+    def resume(self, context: FrameContext, region: Region, mask: Mask) -> None:
+        """The object has been recognised at `region`, with that `mask`. It may look as the cues have never seen it."""
+        self.shape = mask.over(region)
+        self._start_cues(context, region, mask.patch.separation(mask.patch.probability(self.table), mask.values))
+        self.trusted = self._next_trusted = self._snapshot(region, polar_spectrum(context, self.table, region))
+        self.failures = self._frames_averaged = 0
 
     def start_again(self, context: FrameContext, region: Region) -> None:
         """Go back to the object as it was taught, and let the temporal cues start from `region`."""
@@ -186,13 +192,15 @@ class AppearanceModel:
     def _start(self, patch: ObjectPatch, example: TrainingExample) -> ModelSnapshot:
         context, region, table = patch.context, example.region, self.table
         self.shape = patch.mask_from_frame(example.mask)
-        separation = patch.separation(patch.probability(table), self.shape)
+        self._start_cues(context, region, patch.separation(patch.probability(table), self.shape))
+        return self._snapshot(region, polar_spectrum(context, table, region))
+
+    def _start_cues(self, context: FrameContext, region: Region, separation: float) -> None:
         self.usual_log_odds = self._p.model.first_log_odds * separation
-        candidate = Detector(self._filter.snapshot().weights, table, separation).best(context, region, (1, 1))
-        sample = self._sampler.sample(context, table, candidate._replace(region=region), whole=True)
+        candidate = Detector(self._filter.snapshot().weights, self.table, separation).best(context, region, (1, 1))
+        sample = self._sampler.sample(context, self.table, candidate._replace(region=region), whole=True)
         for cue in self._cues:
             cue.start(sample, separation)
-        return self._snapshot(region, polar_spectrum(context, table, region))
 
     def _snapshot(self, region: Region, polar: np.ndarray) -> ModelSnapshot:
         cues = CueStates(self._cues)

@@ -218,9 +218,6 @@ class ModelParameters:
     first_distractor_contrast: float = chosen(
         0.2, "The colour contrast expected of other things, until it is measured."
     )
-    separation_rate: float = chosen(
-        0.2, "Of the short running mean of the separation, which says how good the mask is.", most=1
-    )
     interval: int = chosen(2, "Frames between updates of the filter, and between those of the histograms.")
     crowd_interval: int = chosen(4, "The same with many objects in sight.")
     crowd: int = chosen(3, "That is, with this many others.")
@@ -307,22 +304,76 @@ class SearchParameters:
 
 @dataclass(frozen=True, slots=True)
 class MaskParameters:
-    """Segmentation. Weights are in a pixel's log-odds."""
+    """What the segmenter is told, and when it is asked."""
 
-    colour_weight: float = tuned(2.5, "Of P(object | colour).")
-    recent_weight: float = tuned(2.4, "Of the recent shape.")
-    taught_weight: float = tuned(3.0, "Of the taught shape, while the object looks as it was taught.")
-    oval_weight: float = tuned(0.99, "Of lying near the middle of the box.")
-    background_weight: float = tuned(1.7, "Against the still background.")
-    balance: float = tuned(0.45, "The share of the shape weights at which they say nothing.", most=1)
-    rigid_power: float = tuned(4.8, "The taught shape counts by this power of the similarity to the taught template.")
-    smoothing: float = tuned(
-        0.85, "The share of a pixel's log-odds that flows to a neighbour of the same colour.", most=1
-    )
-    edge: float = tuned(13.0, "The colour distance, under standard light, at which that flow is halved.")
-    seed: float = chosen(0.6, "The mask starts at values above this,", most=1)
-    grow: float = chosen(0.4, "and spreads through those above this.", most=1)
     learning_rate: float = tuned(0.2, "Of the recent shape.", most=1)
+    last_share: float = tuned(0.4, "The weight of the last mask against the recent shape, in the prior.", most=1)
+    hull: float = tuned(
+        1.0, "The weight in the prior of its own convex hull, for an object that fills its hull.", most=1
+    )
+    concave: float = chosen(0.75, "One that fills only this share has none of that weight,", most=1)
+    convex: float = chosen(0.9, "and one that fills this share has all.", most=1)
+    independence: float = tuned(0.8, "How far the patch moves from the region towards a good last mask.", most=1)
+    taught_from: float = tuned(0.4, "The taught shape is shown while the object looks this far as taught.", most=1)
+    unchanged: float = chosen(6.0, "A patch within so many levels of the last segmented one keeps that one's mask,")
+    most_reuse: int = chosen(2, "for at most so many frames.")
+    holds: bool = chosen(True, "Whether a clear mask keeps an object tracked that the cues have just missed.")
+    holding_quality: float = tuned(0.75, "That takes this quality,", most=1)
+    holding_colour: float = tuned(0.7, "this Bhattacharyya coefficient with the object's colours,", most=1)
+    holding_area: float = tuned(0.25, "and this share of its recent area.", most=1)
+
+
+@dataclass(frozen=True, slots=True)
+class RecognitionParameters:
+    """What it takes to be found after a long absence, or from the store. Weights are in log-odds."""
+
+    least_colour: float = chosen(0.5, "Whatever else agrees, it takes this Bhattacharyya coefficient,", most=1)
+    least_shape: float = chosen(0.6, "this overlap of the shapes,", most=1)
+    most_resizing: float = chosen(5.0, "a size within this factor of a known one,")
+    same_pattern: float = chosen(0.5, "and either this correlation of the patterns,", most=1)
+    most_texture: float = chosen(0.6, "or textures whose logarithms differ by no more than this.")
+    round: float = chosen(0.9, "An object that overlaps a disc by this much has one shape from every side,", most=1)
+    least_roundness: float = chosen(0.82, "so a find must overlap one by this much.", most=1)
+    plain: float = chosen(0.015, "The texture of noise and shading alone.")
+    printed: float = chosen(0.05, "The texture from which a pattern counts wholly in finding the angle.")
+    turn_cost: float = chosen(0.05, "The overlap and correlation that a turn of one radian must gain.")
+    contested: float = chosen(-5.0, "Above these log-odds for the searcher, every lost object is compared.")
+    colour_weight: float = tuned(15.0, "Of Bhattacharyya's coefficient.")
+    shape_weight: float = tuned(10.0, "Of the overlap.")
+    pattern_weight: float = tuned(5.0, "Of the correlation.")
+    quality_weight: float = tuned(10.0, "Of the mask's quality.")
+    texture_weight: float = tuned(2.0, "Against each factor of e in texture.")
+    size_weight: float = tuned(1.0, "Against each factor of e in size.")
+    even_odds: float = tuned(30.0, "The sum at which the odds are even.")
+
+
+@dataclass(frozen=True, slots=True)
+class MemoryParameters:
+    """The views that are learnt in play."""
+
+    interval: int = chosen(8, "Upkeep frames between those that are considered.")
+    most_learnt: int = chosen(7, "Views that are kept beside the taught ones.")
+    least_quality: float = chosen(0.75, "A view's mask must have this quality,", most=1)
+    least_fill: float = chosen(0.2, "and fill this much of the region.", most=1)
+    least_colour: float = chosen(0.6, "It must have this Bhattacharyya coefficient with some other view.", most=1)
+    novelty: float = chosen(
+        0.8, "Its mean agreement in colour, shape and pattern with each other is below this.", most=1
+    )
+    vouching: float = chosen(-4.0, "The log-odds that a taught view must later give it: the track is evidence too.")
+
+
+@dataclass(frozen=True, slots=True)
+class SchedulerParameters:
+    """Whose turn it is to be searched for, when several objects are lost."""
+
+    many: int = chosen(6, "With so many lost, two are searched for in each frame, and else one.")
+    change: float = chosen(20.0, "Levels by which a pixel differs from its running mean if it is new.")
+    learning_rate: float = chosen(0.05, "Of that mean.", most=1)
+    still_share: float = chosen(0.03, "The weight of a pixel that is not new.", most=1)
+    least_area: float = chosen(0.4, "The share of its known area that an object is expected to show.", most=1)
+    least_presence: float = chosen(0.2, "With less of its colours in the picture, no object is favoured.", most=1)
+    sharpness: float = chosen(6.0, "An object earns turns by this power of its share of the best presence,")
+    patience: float = chosen(0.01, "and this much more, so that each has a turn in the end.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -330,17 +381,14 @@ class DriftParameters:
     """Slow corrections to the region."""
 
     follows_mask: bool = chosen(True, "Whether a clear mask moves and resizes the region.")
-    clear_from: float = tuned(0.3, "The separation at which a mask starts to count,", most=1)
-    clear_range: float = tuned(0.43, "and how much more it takes to count fully.")
+    clear_from: float = tuned(0.5, "The quality at which a mask starts to count,", most=1)
+    clear_range: float = tuned(0.35, "and how much more it takes to count fully.")
     mask_shift: float = tuned(0.12, "The share of the way to the mask's centre that is gone each frame.", most=1)
     mask_grow: float = tuned(0.074, "The same towards a bigger mask.")
     mask_shrink: float = tuned(0.049, "The same towards a smaller one, which may only be partly hidden.")
     template_priority: float = tuned(
         0.8, "How much less the mask counts while the object looks as it was taught.", most=1
     )
-    spill: float = chosen(0.12, "A region grows once this share of its margin has the object's colours,", most=1)
-    spill_gain: float = chosen(2.0, "at this rate,")
-    spill_slack: float = chosen(0.1, "until the logarithm of its size is this far above the taught one.")
     in_frame: float = chosen(0.9, "Resizing slows once less than this share of the box is in the frame,", most=1)
     in_frame_range: float = chosen(0.35, "and stops at this much less.", most=1)
     size_pull: float = tuned(0.0034, "Towards the taught size, each frame. It acts where the picture says nothing.")
@@ -357,6 +405,7 @@ class PlacementParameters:
     interval: int = derived(
         3, "Frames between updates. Prime to the model's intervals, so filter and histograms take turns."
     )
+    slack: int = chosen(2, "Pixels of the patch by which the mask may reach beyond the outline.")
     agreement: float = chosen(
         0.5, "The overlap at which the 2-D search had found the same place, and has learnt from it.", most=1
     )
@@ -379,4 +428,7 @@ class Parameters(ParameterSet):
     search: SearchParameters = field(default_factory=SearchParameters)
     mask: MaskParameters = field(default_factory=MaskParameters)
     drift: DriftParameters = field(default_factory=DriftParameters)
+    recognition: RecognitionParameters = field(default_factory=RecognitionParameters)
+    memory: MemoryParameters = field(default_factory=MemoryParameters)
+    scheduler: SchedulerParameters = field(default_factory=SchedulerParameters)
     placement: PlacementParameters = field(default_factory=PlacementParameters)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 
 import cv2
@@ -14,31 +13,14 @@ from arbridge.vision.fused.context import FrameContext
 from arbridge.vision.fused.histograms import colour_bins, histogram, look_up
 from arbridge.vision.fused.region import Region
 from arbridge.vision.observation import Observation
+from arbridge.vision.segmentation import SIDE, SPAN
+from arbridge.vision.segmentation.windows import MARGIN, NEIGHBOURS, OVAL, cut, cut_mask, in_frame
 
-SIDE, SPAN = 72, 48
-"""A patch is SIDE pixels square, and the object's region is the middle SPAN of them."""
 _SIZE, _EXTENT = (SIDE, SIDE), (SPAN, SPAN)
-_ACROSS = abs(np.arange(SIDE, dtype=np.float32) + 0.5 - SIDE / 2) / SPAN * 2
-_RADIUS = (_ACROSS**3 + _ACROSS[:, None] ** 3) ** (1 / 3)
-OVAL = 1 / (1 + (_RADIUS / 0.85) ** 8)
-"""A soft shape that most objects fill."""
-_MARGIN = (np.maximum(_ACROSS, _ACROSS[:, None]) > 1.08).astype(np.float32)
-_MARGIN_AREA = float(_MARGIN.sum())
-NEIGHBOURS = np.ones((3, 3), np.uint8)
+_MARGIN_AREA = float(MARGIN.sum())
 _INWARD = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
 _UPRIGHT_SIDE = 80
 _FRACTION_BITS = 4
-
-
-Spread = tuple[float, float, float, float]
-
-
-def spread_of(mask: np.ndarray) -> Spread:
-    """A mask's centroid and its standard deviations across and down, in sides of the region."""
-    moments = cv2.moments(mask)
-    area = moments["m00"] + 1e-6
-    across, down = (math.sqrt(max(moments[name], 0) / area + 1) for name in ("mu20", "mu02"))
-    return moments["m10"] / area / SPAN, moments["m01"] / area / SPAN, across / SPAN, down / SPAN
 
 
 class ObjectPatch:
@@ -52,7 +34,7 @@ class ObjectPatch:
 
     def __init__(self, context: FrameContext, region: Region) -> None:
         self.context, self.region = context, region
-        self.pixels = region.cut(context.pyramid.frame, _EXTENT, _SIZE)
+        self.pixels = cut(region, context.pyramid.frame)
         self._bins = colour_bins(self.pixels, context.gain)
         to_small = region.picture_from_patch(_EXTENT, _SIZE, context.pyramid.small_scale)
         self.background = cv2.warpAffine(context.background, to_small, _SIZE, None, _INWARD, cv2.BORDER_CONSTANT, (1,))
@@ -65,24 +47,20 @@ class ObjectPatch:
         """The histogram under `mask`, and under the region's middle with the weight `box_share`."""
         return histogram(self._bins, mask + np.float32(box_share) * OVAL if box_share else mask)
 
-    def colours_around(self) -> np.ndarray:
-        return histogram(self._bins, _MARGIN)
+    def colours_around(self, mask: np.ndarray) -> np.ndarray:
+        """The histogram of the margin, but for what is under `mask` or off the frame."""
+        return histogram(self._bins, MARGIN * (1 - mask) * in_frame(self.region, self.context.pyramid.frame))
 
     @staticmethod
     def separation(probability: np.ndarray, mask: np.ndarray) -> float:
         """The mean `probability` under `mask`, less that in the margin."""
         chance = probability.ravel()
         inside = float(chance.dot(mask.ravel())) / (cv2.sumElems(mask)[0] + 1e-6)
-        return inside - float(chance.dot(_MARGIN.ravel())) / _MARGIN_AREA
-
-    def spill(self, table: np.ndarray) -> float:
-        """The share of the margin that has the object's colours, and is not the still background."""
-        chance = (self.probability(table) > 0.7) * (1 - self.background)
-        return float(chance.ravel() @ _MARGIN.ravel()) / _MARGIN_AREA
+        return inside - float(chance.dot(MARGIN.ravel())) / _MARGIN_AREA
 
     def mask_from_frame(self, mask: np.ndarray) -> np.ndarray:
         """A frame-sized mask of 0 and 255, over the patch."""
-        return self.region.cut(mask, _EXTENT, _SIZE).astype(np.float32) / 255
+        return cut_mask(self.region, mask)
 
     def mask_from_outline(self, outline: np.ndarray) -> np.ndarray:
         """The inside of a polygon in the frame, over the patch."""

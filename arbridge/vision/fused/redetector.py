@@ -31,6 +31,7 @@ class Redetector:
 
     def __init__(self, model: AppearanceModel, parameters: Parameters) -> None:
         self._model, self._p, self._motion = model, parameters.search, parameters.motion
+        self._recalled_frames = parameters.decision.recalled_frames
         self._searches = self._minings = 0
         self.distractor_log_odds = _NO_DISTRACTOR
 
@@ -43,7 +44,10 @@ class Redetector:
         # The taught snapshots and the others each count their own tiles, so that both get to see every tile.
         taught_searches, since = divmod(self._searches, p.taught_interval)
         tile = self._searches - taught_searches if since else taught_searches
-        if missed and not since:
+        if missed >= self._recalled_frames:  # by now, each view is as likely as the latest look
+            rounds, index = divmod(self._searches, len(looks := (*self._model.taught, now)))
+            wanted, tile = looks[index].moved_to(now), rounds + index
+        elif missed and not since:
             wanted = self._model.taught[taught_searches % len(self._model.taught)].moved_to(now)
         else:
             wanted = self._reliable(now)

@@ -60,6 +60,11 @@ class Region(NamedTuple):
     def stretched(self, across: float, down: float, turn: float = 0.0) -> Region:
         return Region(self.x, self.y, self.width * across, self.height * down, self.angle + turn)
 
+    def towards(self, other: Region, share: float) -> Region:
+        """That `share` of the way to the centre and the sides of `other`."""
+        moved = self.at(self.x + share * (other.x - self.x), self.y + share * (other.y - self.y))
+        return moved.stretched((other.width / self.width) ** share, (other.height / self.height) ** share)
+
     def unwrapped(self, near: float) -> Region:
         """The same region, with whole turns added to bring its angle closest to `near`."""
         return self._replace(angle=near + math.remainder(self.angle - near, math.tau))

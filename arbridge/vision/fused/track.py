@@ -14,24 +14,30 @@ from arbridge.vision.boxes import grown, overlap
 from arbridge.vision.fused import drift
 from arbridge.vision.fused.background import Background
 from arbridge.vision.fused.context import FrameContext
+from arbridge.vision.fused.cues.colour import ColourCue
 from arbridge.vision.fused.cues.cue import clamp
 from arbridge.vision.fused.cues.template import TemplateCue
 from arbridge.vision.fused.example import TrainingExample
+from arbridge.vision.fused.histograms import bhattacharyya, blur
 from arbridge.vision.fused.light import Light
+from arbridge.vision.fused.masks import Mask, next_mask
+from arbridge.vision.fused.memory import Entry, ViewMemory
 from arbridge.vision.fused.model import AppearanceModel
 from arbridge.vision.fused.motion import Velocity, motion_prior
 from arbridge.vision.fused.occupancy import OccupancyMap
 from arbridge.vision.fused.parameters import Parameters
-from arbridge.vision.fused.patch import NEIGHBOURS, SPAN, ObjectPatch
+from arbridge.vision.fused.patch import ObjectPatch
 from arbridge.vision.fused.pyramid import Pyramid
+from arbridge.vision.fused.recognition import Recognition, Sighting, Signature
 from arbridge.vision.fused.redetector import Redetector
 from arbridge.vision.fused.region import Region
-from arbridge.vision.fused.segmentation import ShapePrior, segment
 from arbridge.vision.fused.snapshot import ModelSnapshot, ScoredCandidate
 from arbridge.vision.fused.states import Coasting, Lost, Tracked, TrackState
 from arbridge.vision.fused.template import cosine, refine
 from arbridge.vision.method import Placement
 from arbridge.vision.observation import Observation
+from arbridge.vision.segmentation import SPAN, windows
+from arbridge.vision.view import View
 
 
 class Estimate(NamedTuple):
@@ -39,19 +45,15 @@ class Estimate(NamedTuple):
 
     Attributes
     ----------
-    patch, mask
+    mask
         From the last frame in which it was tracked.
-    separation
-        A short running mean of how well colour has separated it from its surroundings.
     """
 
     state: TrackState
     log_odds: float
     region: Region
     velocity: Velocity
-    patch: ObjectPatch
-    mask: np.ndarray
-    separation: float
+    mask: Mask
     light: Light
     background: Background
 
@@ -94,43 +96,108 @@ class FusedTrack:
         self._span_per_size = math.sqrt(max(region.width / region.height, region.height / region.width))
         self._taught_aspect = region.width / region.height
         self._roundness = float(np.interp(model.shape.sum() / SPAN**2, (0.8, 0.95), (2, 1)))
+        solidity = model.shape.sum() / (windows.hull(model.shape).sum() + 1)
+        self._convexity = float(np.interp(solidity, (p.mask.concave, p.mask.convex), (0, 1)))
         self._upkeep_frames = 0
         self._step: _Step | None = None
+        masks = [each.as_mask(model.grid, p) for each in examples]
+        self.memory = ViewMemory([Entry.of(*each) for each in zip(examples, masks, strict=True)], p)
         self.estimate = Estimate(
             Lost.recalled(p.decision) if frame_side else Tracked(),
             -p.decision.taught if frame_side else p.decision.taught,
             region,
             Velocity(),
-            ObjectPatch(FrameContext.first(pyramid, gain, model.grid, p), region),
-            model.shape,
-            model.anchor.detector.separation,
+            masks[0],
             Light.of(pyramid, region.box(), p.light),
             Background(p.background),
         )
         self._report(pyramid.size)
 
-    def update(self, pyramid: Pyramid, others: OccupancyMap, *, learn: bool, upkeep: bool) -> None:
-        """Look for the object in the next frame. With `upkeep`, also do the work that can wait for a turn."""
+    @property
+    def learnt(self) -> tuple[View, ...]:
+        return self.memory.learnt
+
+    @property
+    def long_lost(self) -> bool:
+        """Whether it takes a match with one of its views to find it."""
+        return self.estimate.state.missed > self._p.decision.long_frames
+
+    def update(self, pyramid: Pyramid, others: OccupancyMap, *, learn: bool, upkeep: bool) -> Sighting | None:
+        """Look for the object in the next frame. With `upkeep`, also do the work that can wait for a turn.
+
+        A `long_lost` object stays lost, and returns what it saw: that may be another object.
+        """
         p = self._p
         step = self._begin(pyramid, others, upkeep=upkeep)
         learn = learn and not step.crowded
         now = self.model.snapshot(step.expected)
+        sighting = None
+        if self.long_lost:
+            sighting = self._look_anywhere(step, now, others)
+            self._miss(step, step.last.region, -p.decision.taught)
+        else:
+            self._follow(step, now, others, learn=learn)
+        self._report(pyramid.size)
+        return sighting
+
+    def resume(self, others: OccupancyMap, sighting: Sighting, recognition: Recognition) -> None:
+        """After `update` or `skip`: this object is the one in a sighting of that frame, by whichever track."""
+        seen = sighting.mask.patch.context
+        step = self._step or self._begin(seen.pyramid, others, upkeep=False)
+        context, last = step.context._replace(gain=seen.gain), step.last
+        region = self.memory.entries[recognition.which].region_for(sighting.signature, recognition.match.turn)
+        region = region.unwrapped(last.region.angle)
+        self.model.resume(context, region, sighting.mask)
+        light = last.light.corrected(seen.gain) if step.taught_light else last.light._replace(gain=seen.gain)
+        log_odds = recognition.log_odds + self._p.decision.learn
+        self.estimate = Estimate(Tracked(), log_odds, region, Velocity(), sighting.mask, light, last.background)
+        self._report(context.pyramid.size)
+
+    def _follow(self, step: _Step, now: ModelSnapshot, others: OccupancyMap, *, learn: bool) -> None:
+        p = self._p
         near = self._search_window(step, now, p.window.centre_bias, step.last.log_odds)
         log_odds = self._with_path(step, near)
 
         elsewhere = None
         if not isinstance(step.last.state, Tracked) or log_odds < p.decision.search:
             elsewhere, log_odds = self._redetect(step, now, log_odds)
-        elif upkeep:
+        elif step.upkeep:
             elsewhere = self._mine_distractors(step, near, learn=learn)
 
         if elsewhere:
             self._accept(step, self._jump(step, elsewhere, log_odds), log_odds, others, jumped=True, learn=learn)
         elif log_odds >= self._threshold(step, near):
             self._accept(step, near, log_odds, others, jumped=False, learn=learn)
-        else:
+        elif not self._hold_by_mask(step, near, others):
             self._miss(step, near.region, log_odds)
-        self._report(pyramid.size)
+
+    def _look_anywhere(self, step: _Step, now: ModelSnapshot, others: OccupancyMap) -> Sighting | None:
+        """After a long absence the path says nothing, and the room may be another. So the cues only propose."""
+        found, table = self._redetector.redetect(step.context, now, step.last.state.missed), self.model.table
+        if not found or found.scores[ColourCue].similarity < self._p.recognition.least_colour / 2:
+            return None
+        # With no remembered shape to go by, the mask's shape is evidence of its own.
+        mask = Mask.cut(ObjectPatch(step.context, windows.squarer(found.region)), table, windows.OVAL).refitted(table)
+        mask = mask.without(mask.patch.covered_by(others.updated))
+        return Sighting(mask, Signature.of(mask, self._frame_side))
+
+    def _hold_by_mask(self, step: _Step, near: ScoredCandidate, others: OccupancyMap) -> bool:
+        """The cues fail on an object that is half hidden or has changed its shape. Its mask may still be clear."""
+        p, model, last = self._p.mask, self.model, step.last
+        if not (p.holds and isinstance(last.state, Tracked)) or step.crowded:
+            return False
+        region = near.region if step.expected.distance(near.region) < self._p.decision.coast_distance else step.expected
+        mask = next_mask(
+            step.context, last.mask, (last.region, region), model.table, model.shape, None, self._convexity
+        )
+        own, recent = near.snapshot.cues[ColourCue].own, float(model.shape.sum()) * (region.size / SPAN) ** 2
+        colour = bhattacharyya(blur(mask.colours(), self._p.colour.spread), own)
+        if mask.quality < p.holding_quality or colour < p.holding_colour or mask.area < p.holding_area * recent:
+            return False
+        velocity = last.velocity.after_move(last.region, region, 0.0, self._p.motion)
+        region = drift.towards_mask(region, mask, model.anchor.shape, 0.0, self._p.drift)
+        self.estimate = last._replace(log_odds=self._p.decision.keep, region=region, velocity=velocity, mask=mask)
+        return True
 
     def update_placed(
         self, pyramid: Pyramid, others: OccupancyMap, placement: Placement, *, learn: bool, upkeep: bool
@@ -154,8 +221,9 @@ class FusedTrack:
 
     def take_over(self, estimate: Estimate) -> None:
         """This object is where another track had `estimate`, and all that was learnt since teaching is in doubt."""
-        context = estimate.patch.context._replace(grid=self.model.grid)
+        context = estimate.mask.patch.context._replace(grid=self.model.grid)
         self.model.start_again(context, estimate.region)
+        self.memory.interrupt()
         self.estimate, self._step, self._redetector = estimate, None, Redetector(self.model, self._p)
         self._report(context.pyramid.size)
 
@@ -169,6 +237,7 @@ class FusedTrack:
             factor, self._frame_side = max(pyramid.size) / self._frame_side, max(pyramid.size)
             region = region.at(region.x * factor, region.y * factor).stretched(factor, factor)
             self.model.rescale(factor)
+            last = last._replace(mask=Mask.given(ObjectPatch(last.mask.patch.context, region), self.model.shape))
         expected = last.velocity.predict(region, pyramid.size, p.motion, damped=not crowded)
         own = expected.box() if isinstance(last.state, Tracked) else None
         light = last.light.following(pyramid, own, p.light)
@@ -241,6 +310,7 @@ class FusedTrack:
     def _miss(self, step: _Step, best: Region, log_odds: float) -> None:
         p, last = self._p.decision, step.last
         state, region = last.state.after_miss(p), last.region
+        self.memory.interrupt()
         if isinstance(state, Coasting):
             plausible = (
                 not step.crowded and log_odds > p.coast_along and step.expected.distance(best) < p.coast_distance
@@ -262,25 +332,28 @@ class FusedTrack:
         region = refine(scored.sample, recent, taught, rigidity, p.template)
         velocity = last.velocity.after_move(last.region, region, rigidity, p.motion) if continuous else Velocity()
 
-        patch = ObjectPatch(context, region)
-        probability, shape = patch.probability(model.table), ShapePrior(model.shape, anchor.shape, as_taught)
-        mask = segment(patch, probability, shape, patch.covered_by(others.updated))
-        separation = patch.separation(probability, model.shape)
-        smoothed = last.separation + p.model.separation_rate * (separation - last.separation)
+        shape = anchor.shape if as_taught >= p.mask.taught_from else None
+        if continuous:
+            mask = next_mask(
+                context, last.mask, (last.region, region), model.table, model.shape, shape, self._convexity
+            )
+        else:
+            self.memory.interrupt()
+            mask = Mask.cut(ObjectPatch(context, region), model.table, model.shape, shape)
+        mask = mask.without(mask.patch.covered_by(others.updated))
+        separation = mask.patch.separation(mask.patch.probability(model.table), mask.values)
 
-        region = drift.towards_mask(region, mask, model.anchor_spread, smoothed, as_taught, p.drift)
-        region = drift.over_spill(region, anchor, patch, as_taught, p.drift)
+        region = drift.towards_mask(region, mask, anchor.shape, as_taught, p.drift)
         if continuous:
             region = drift.within_frame(region, last.region, context.pyramid.size, p.drift)
         region = drift.towards_taught(region, anchor.region, self._frame_side, p.drift)
         light = last.light.corrected(context.gain) if step.taught_light else last.light
-        self.estimate = Estimate(Tracked(), log_odds, region, velocity, patch, mask, smoothed, light, last.background)
+        self.estimate = Estimate(Tracked(), log_odds, region, velocity, mask, light, last.background)
 
         sure = log_odds > p.decision.learn
         model.learn(
             scored,
             region,
-            patch,
             mask,
             separation=separation,
             continuous=continuous,
@@ -289,7 +362,7 @@ class FusedTrack:
             upkeep=step.upkeep,
         )
         if learn and sure:
-            self._learn_background(step)
+            self._learn_surroundings_and_views(step)
         if learn and self._check_is_due(step):
             model.check(context, region)
 
@@ -305,15 +378,18 @@ class FusedTrack:
         continuous = isinstance(last.state, Tracked) and step.expected.distance(region) < 1
         velocity = last.velocity.after_move(last.region, region, 1.0, p.motion) if continuous else Velocity()
 
-        patch = ObjectPatch(context, region)
-        outline = patch.mask_from_outline(placement.outline)
-        excluded, covered = cv2.dilate(outline, NEIGHBOURS) == 0, patch.covered_by(others.updated)
-        shape = ShapePrior(outline, outline, 1.0)
-        mask = segment(
-            patch, patch.probability(model.table), shape, excluded if covered is None else excluded | covered
-        )
+        window = windows.squarer(region)
+        mask = last.mask.reused_in(context, window) if continuous else None
+        if mask is None:
+            patch = ObjectPatch(context, window)
+            outline = patch.mask_from_outline(placement.outline)
+            beyond = cv2.dilate(outline, windows.NEIGHBOURS, iterations=p.placement.slack) == 0
+            mask = Mask.cut(patch, model.table, outline).without(beyond)
+        mask = mask.without(mask.patch.covered_by(others.updated))
+        if not continuous:
+            self.memory.interrupt()
         self.estimate = last._replace(
-            state=Tracked(), log_odds=p.decision.taught, region=region, velocity=velocity, patch=patch, mask=mask
+            state=Tracked(), log_odds=p.decision.taught, region=region, velocity=velocity, mask=mask
         )
         self._report(context.pyramid.size, placement.box)
         if learnt:
@@ -327,31 +403,32 @@ class FusedTrack:
             model.learn(
                 model.score(context, now, candidate, whole=True),
                 region,
-                patch,
                 mask,
-                separation=last.separation,
+                separation=now.detector.separation,
                 continuous=continuous,
                 typical=False,
                 adapt=learn,
                 upkeep=step.upkeep,
             )
         if learn:
-            self._learn_background(step)
+            self._learn_surroundings_and_views(step)
         if learn and self._check_is_due(step):
             model.checkpoint(context, region)
 
-    def _learn_background(self, step: _Step) -> None:
+    def _learn_surroundings_and_views(self, step: _Step) -> None:
+        estimate = self.estimate
         if step.upkeep and self._upkeep_frames % 2 and not self.model.failures:
-            estimate = self.estimate
             estimate.background.learn(step.context.pyramid, estimate.light.gain, estimate.region.box())
+        if step.upkeep and self._upkeep_frames % self._p.memory.interval == 2:
+            self.memory.consider(estimate.mask, estimate.region)
 
     def _check_is_due(self, step: _Step) -> bool:
         return step.upkeep and self._upkeep_frames % self._p.model.check_interval == 0
 
     def _report(self, frame_size: tuple[int, int], box: Box | None = None) -> None:
-        state, log_odds, region, _, patch, mask, *_ = self.estimate
+        state, log_odds, region, _, mask, *_ = self.estimate
         confidence = 0.0 if isinstance(state, Lost) else 1 / (1 + math.exp(-log_odds / self._p.decision.temperature))
         box, span = box or region.box(self._roundness), region.size * self._span_per_size
-        matte = patch.upright(mask) if isinstance(state, Tracked) else ()
+        matte = mask.patch.upright(mask.values) if isinstance(state, Tracked) else ()
         self.seen = Observation(state.presence, box, confidence, frame_size, span, region.angle, *matte)
         self.seen.stretch = region.width / region.height / self._taught_aspect

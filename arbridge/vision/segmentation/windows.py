@@ -11,6 +11,10 @@ from arbridge.vision.segmentation.network import SIDE, SPAN, segment
 
 _SIZE, _EXTENT = (SIDE, SIDE), (SPAN, SPAN)
 _MOST_STRETCH = 3.0
+_MINOR = 0.2
+"""A part with less than this share of the biggest part's area is a stray."""
+_PIXELS = np.dstack(np.meshgrid(np.arange(SIDE), np.arange(SIDE))).astype(np.float32)
+NEIGHBOURS = np.ones((3, 3), np.uint8)
 _ACROSS = abs(np.arange(SIDE, dtype=np.float32) + 0.5 - SIDE / 2) / SPAN * 2
 OVAL = 1 / (1 + ((_ACROSS**3 + _ACROSS[:, None] ** 3) ** (1 / 3) / 0.85) ** 8)
 """Where an object of unknown shape probably is, in its patch."""
@@ -40,6 +44,31 @@ def carry(values: np.ndarray, source: Region, target: Region) -> np.ndarray:
     return cv2.warpAffine(
         values, cv2.invertAffineTransform(target.picture_from_patch(_EXTENT, _SIZE)) @ to_frame, _SIZE
     )
+
+
+def in_frame(window: Region, frame: np.ndarray) -> np.ndarray:
+    """Whether each pixel of the patch lies in `frame`."""
+    places = cv2.transform(_PIXELS, window.picture_from_patch(_EXTENT, _SIZE))
+    slack = window.size / SPAN
+    return cv2.inRange(places, (-slack, -slack), (frame.shape[1] + slack, frame.shape[0] + slack)) > 0
+
+
+def main_parts(probability: np.ndarray) -> np.ndarray:
+    """A map without its strays. Fingers may cut an object in two, so more than one part may stay."""
+    count, labels = cv2.connectedComponents((probability > 0.4).view(np.uint8))
+    kept = labels > 0
+    if count > 2:
+        areas = np.bincount(labels.ravel(), probability.ravel() ** 2)
+        areas[0] = 0
+        kept = (areas >= _MINOR * areas.max()).take(labels)
+    return cv2.copyTo(probability, cv2.dilate(kept.view(np.uint8), NEIGHBOURS, iterations=2))
+
+
+def hull(values: np.ndarray) -> np.ndarray:
+    """The convex hull of what is above a half in a map."""
+    filled = np.zeros_like(values)
+    contours, _ = cv2.findContours((values > 0.5).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    return cv2.fillConvexPoly(filled, cv2.convexHull(np.vstack(contours)), (1,)) if contours else filled
 
 
 def squarer(window: Region) -> Region:

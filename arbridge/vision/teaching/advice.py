@@ -11,6 +11,8 @@ from arbridge.vision.view import View
 
 _SMALL = 0.04
 """Of the frame's longer side: 26 px of 640."""
+_CLEAR = 0.75
+"""The quality of a mask below which it is likely to be wrong."""
 _DISTINCT = 0.2
 """The least share of the frame's pixels of the object's colours that should be the object's own."""
 _ALIKE = 0.6
@@ -24,9 +26,14 @@ def advise(view: View, others: Mapping[str, Sequence[View]]) -> list[str]:
     if view.share < _SMALL:
         advice.append("It is very small in the picture. Hold it closer, or choose something bigger.")
     colours = _histogram(view.picture[view.mask > 0])
-    share = frame_share(view)
-    if colours @ bayes_table(share * colours, (1 - share) * _histogram(view.room)) < _DISTINCT:
-        advice.append("It has the colours of the room. Something brighter, or a plainer background, will work better.")
+    if view.quality is None or view.quality < _CLEAR:
+        share = frame_share(view)
+        if colours @ bayes_table(share * colours, (1 - share) * _histogram(view.room)) < _DISTINCT:
+            advice.append(
+                "It has the colours of the room. Something brighter, or a plainer background, will work better."
+            )
+        elif view.quality is not None:
+            advice.append("Its outline is unclear. Hold it still before a plainer background, or draw a box round it.")
     for name, views in others.items():
         if any(np.sqrt(colours * _histogram(other.picture[other.mask > 0])).sum() > _ALIKE for other in views):
             advice.append(f"It looks much like {name!r}, and the two may be confused. Choose another colour.")

@@ -83,7 +83,7 @@ def test_look_alikes_that_changed_places_swap_all_that_they_know_of_their_places
             estimate = tracks[name].estimate
             assert (seen.state, seen.confidence > 0.8) == ("tracked", True)
             assert iou(seen.full_mask(), truth[name].full_mask()) > 0.8
-            assert estimate.patch.region.distance(estimate.region) < 0.1
+            assert estimate.mask.patch.region.distance(estimate.region) < 0.1
             assert estimate.background is not backgrounds[name]
 
 

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 import pytest
 
-from arbridge.vision.fused import candidates, context, features, histograms, light, linear_filter, search, segmentation
+from arbridge.vision.fused import candidates, context, features, histograms, light, linear_filter, search
 from arbridge.vision.fused.background import Background
 from arbridge.vision.fused.features import CELL, CHANNELS, DIRECTIONS
 from arbridge.vision.fused.parameters import Parameters
@@ -182,22 +182,6 @@ def test_spots_are_where_centre_beats_surround():
     chance[8:16, 10:18], chance[24:32, 40:48] = 0.6, 1.0
     spots = search._spots(cv2.integral(chance, sdepth=cv2.CV_32F), 10.0, 10.0)
     assert np.allclose(spots[np.argsort(-spots[:, 0])[:2]], [(1.0, 44, 28), (0.6, 14, 12)], atol=1e-4)
-
-
-def test_odds_flow_along_the_picture_as_far_as_its_edges(rng):
-    side = segmentation.SIDE
-    patch, chance, prior = picture(rng, side, side), rng.random((side, side), np.float32), cells_of(rng, side, side)
-    lean, lit = 2 * chance.astype(float) - 1, patch * GAIN / 30
-    odds = 2.5 * lean * (1 + 0.7 * lean**2) + prior[..., 0]
-    for _ in range(2):
-        link = 0.8 / (1 + (np.diff(lit, axis=0) ** 2).sum(2))
-        for y in range(1, side):
-            odds[y] += link[y - 1] * (odds[y - 1] - odds[y])
-        for y in reversed(range(side - 1)):
-            odds[y] += link[y] * (odds[y + 1] - odds[y])
-        odds, lit = odds.T, lit.swapaxes(0, 1)
-    smoothed = segmentation._smooth(chance, 2.5, prior[..., 0].copy(), patch, GAIN / 30, 0.8)
-    assert np.allclose(smoothed, np.clip(0.5 + odds / 4, 0, 1), atol=1e-4)
 
 
 def test_a_lamp_is_measured_through_things_that_move(rng):

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import cv2
 import numpy as np
 
@@ -34,3 +36,8 @@ def test_too_like_another_object_names_it():
 
 def test_an_object_that_fills_the_frame_has_no_room():
     assert advise(View.cut(room(), (0, 0, 320, 240), np.full((240, 320), 255, np.uint8)), {}) == []
+
+
+def test_advice_follows_the_quality_of_the_mask():
+    assert "unclear" in advise(replace(view(), quality=0.5), {})[0]
+    assert advise(replace(view(colour=(150, 145, 140)), quality=0.9), {}) == []

@@ -27,5 +27,5 @@ def test_masks_from_tight_boxes_match_davis(data):
 def test_no_mask_collapses_to_a_small_part_of_its_box(data, grey):
     for clip, frame in first_frames(data / "boxes"):
         picture = cv2.cvtColor(cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR) if grey else frame
-        (_, _, w, h), mask = select(picture, box=np.loadtxt(clip / "boxes.txt", delimiter=",")[0])
+        (_, _, w, h), mask, _ = select(picture, box=np.loadtxt(clip / "boxes.txt", delimiter=",")[0])
         assert np.count_nonzero(mask) > 0.25 * w * h, clip.name

@@ -67,7 +67,7 @@ class ColourCue(Cue[ColourState]):
         p, state = self._p, self._state
         tables = state[:3]
         if update.adapt and update.phase == _LEARNING_PHASE:
-            self._around = mix(self._around, update.patch.colours_around(), p.surround_rate)
+            self._around = mix(self._around, update.patch.colours_around(update.mask), p.surround_rate)
             tables = self._tables(mix(state.recent, update.patch.colours(update.mask, p.box_share), p.learning_rate))
         self._state = ColourState(
             *tables,
@@ -93,6 +93,6 @@ def _histograms(patch: ObjectPatch, example: TrainingExample, p: ColourParameter
     """Of the object, and of what it must be told from. In a synthetic example only the mask is the object."""
     mask = patch.mask_from_frame(example.mask)
     if example.room is None:
-        return patch.colours(mask, p.first_box_share * p.box_share), patch.colours_around()
+        return patch.colours(mask, p.first_box_share * p.box_share), patch.colours_around(mask)
     room = colours_of(colour_bins(example.room, example.gain))
-    return patch.colours(mask), 0.9 * room + 0.1 * patch.colours_around()
+    return patch.colours(mask), 0.9 * room + 0.1 * patch.colours_around(mask)

@@ -12,8 +12,8 @@ from arbridge.vision.fused.context import FrameContext
 from arbridge.vision.fused.cues.cue import Circumstances, Cue, Score, Update, relative
 from arbridge.vision.fused.example import TrainingExample
 from arbridge.vision.fused.linear_filter import LinearFilter, Peak
-from arbridge.vision.fused.patch import NEIGHBOURS
 from arbridge.vision.fused.template import Sample
+from arbridge.vision.segmentation.windows import NEIGHBOURS
 
 LEARNING_PHASE = 0
 _AUGMENTATIONS = (0.0, 0.0, 1.0, 0.0), (0.5, 0.5, 1.0, 0.0), (0.5, 0.0, 1.04, 0.1), (0.0, 0.5, 0.96, -0.1)

@@ -1,0 +1,56 @@
+"""Which of many lost objects to search for in a frame."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+import cv2
+import numpy as np
+
+from arbridge.vision.fused.histograms import colour_bins, histogram
+from arbridge.vision.fused.light import Light
+from arbridge.vision.fused.parameters import Parameters
+from arbridge.vision.fused.pyramid import Pyramid
+from arbridge.vision.fused.recognition import Signature
+
+
+class SearchScheduler:
+    """Turns go mostly to the objects whose colours have lately come into the picture, and no object starves.
+
+    The measure is Swain and Ballard's histogram intersection, with the pixels that differ from a running mean.
+    """
+
+    def __init__(self, parameters: Parameters) -> None:
+        self._p, self._light = parameters.scheduler, parameters.light
+        self._mean = np.zeros((0, 0, 3), np.float32)
+        self._credit: dict[str, float] = {}
+
+    def choose(self, pyramid: Pyramid, lost: Mapping[str, list[Signature]]) -> list[str]:
+        """Of the `lost` objects, which have these known looks, those whose turn it is."""
+        p = self._p
+        if len(lost) < 2:
+            return list(lost)
+        new = self._new_colours(pyramid)
+        presence = {name: max(self._presence(new, each, pyramid) for each in known) for name, known in lost.items()}
+        most = max(*presence.values(), p.least_presence)
+        self._credit = {
+            name: self._credit.get(name, 0.0) + (presence[name] / most) ** p.sharpness + p.patience for name in lost
+        }
+        chosen = sorted(lost, key=lambda name: -self._credit[name])[: 1 if len(lost) < p.many else 2]
+        self._credit.update(dict.fromkeys(chosen, 0.0))
+        return chosen
+
+    def _new_colours(self, pyramid: Pyramid) -> np.ndarray:
+        """For each bin, the share of the frame that has that colour and has changed."""
+        p, gain = self._p, Light.of(pyramid, (0, 0, 0, 0), self._light).gain
+        lit = pyramid.small * gain
+        if self._mean.shape != lit.shape:
+            self._mean, changed = lit, np.ones(lit.shape[:2], np.float32)
+        else:
+            changed = np.maximum(cv2.absdiff(lit, self._mean).max(2) > p.change, p.still_share, dtype=np.float32)
+            cv2.accumulateWeighted(lit, self._mean, p.learning_rate)
+        return histogram(colour_bins(pyramid.small, gain), changed) * changed.mean()
+
+    def _presence(self, new: np.ndarray, known: Signature, pyramid: Pyramid) -> float:
+        area = self._p.least_area * known.share**2 * max(pyramid.size) / min(pyramid.size)
+        return float(np.minimum(known.colours, new / area).sum())
