@@ -9,43 +9,89 @@ import cv2
 import numpy as np
 from numba.core import event
 
-from arbridge.ipc.commands import Teach
 from arbridge.lens import lens_from_fov
-from arbridge.pipeline.step import Pipeline
-from arbridge.sources import Frame
-from arbridge.state import Presence
+from arbridge.shapes import primitive
+from arbridge.sources.scene import Block, Capsules, Pose, Renderer, Thing, turned, wand
+from arbridge.state import Box, Presence
+from arbridge.vision.observation import seen_as_taught
+from arbridge.vision.pose import geometry
+from arbridge.vision.pose.ball import BallTracker
+from arbridge.vision.pose.rigid import Hint, RigidTracker
+from arbridge.vision.pose.stick import StickTracker
 from arbridge.vision.teaching.advice import advise
+from arbridge.vision.tracker import Tracker
 
-_SIZE = 120, 160
+_LENS = lens_from_fov(160, 120)
 _RADIUS = 14
 _MOST_FRAMES_TO_LOSE = 60
+_SIDES = 0.1, 0.1, 0.06
 
 
 def warm_up(method: str) -> None:
-    """Rehearse on a small drawn scene: teach in each way, follow, lose, search and find again."""
-    room = cv2.blur(np.random.default_rng(0).integers(60, 160, (*_SIZE, 3), np.uint8), (3, 3))
-    pipeline = Pipeline(method, lens_from_fov(*_SIZE[::-1]))
-    clock = iter(range(1_000))
+    """Rehearse all that tracking does, on small drawn scenes."""
+    warm_up_picture(method)
+    warm_up_stick()
+    warm_up_solids()
 
-    def frame(x: int | None) -> Frame:
-        index = next(clock)
-        pixels = room if x is None else cv2.circle(room.copy(), (x, 60), _RADIUS, (20, 90, 240), cv2.FILLED)
-        return Frame(pixels, 0.0, index / 30, index)
 
-    first = frame(60)
-    pipeline.study(first, Teach(point=(60, 60)))
-    pipeline.study(first, Teach(ring=(60, 60, 1.5 * _RADIUS)))
-    tracked = pipeline.study(first, Teach(box=(60 - _RADIUS, 60 - _RADIUS, 2 * _RADIUS, 2 * _RADIUS)))
-    advise(tracked.lesson.views[0], {"itself": tracked.lesson.views})
-    pipeline.adopt("taught", tracked)
+def warm_up_picture(method: str) -> None:
+    """The 2-D tracker: teach in each way, follow, lose, search and find again."""
+    tracker, room = Tracker(method), _room()
+    first = _disc(room, 60)
+    tracker.study(first, point=(60, 60))
+    tracker.study(first, ring=(60, 60, 1.5 * _RADIUS))
+    lesson = tracker.study(first, box=(60 - _RADIUS, 60 - _RADIUS, 2 * _RADIUS, 2 * _RADIUS))
+    advise(lesson.views[0], {"itself": lesson.views})
+    tracker.adopt("taught", lesson)
     for x in (61, 63, 65):
-        pipeline.step(frame(x))
-    pipeline.adopt("stored", pipeline.recall(tracked.lesson.views, None))
+        tracker.update(_disc(room, x))
+    tracker.adopt("stored", tracker.recall(lesson.views))
     for _ in range(_MOST_FRAMES_TO_LOSE):
-        if pipeline.step(frame(None)).snapshot.objects["taught"].state == Presence.LOST:
+        if tracker.update(room)["taught"].state == Presence.LOST:
             break
     for x in (110, 110, 111, 112):
-        pipeline.step(frame(x))
+        tracker.update(_disc(room, x))
+
+
+def warm_up_stick() -> None:
+    """Teach a stick, follow it, and find it again."""
+    frame, box, mask = _filmed(wand(0.3, 0.02), Pose((0.0, 0.0, -0.45), turned(roll=0.6)))
+    if taught := StickTracker.detect(frame, box, mask, _LENS, known=True):
+        taught.update(frame, _LENS, None, learn=True)
+        restored = StickTracker.restore(taught.state())
+        for hint in (None, box, None):
+            restored.update(frame, _LENS, hint, learn=True)
+
+
+def warm_up_solids() -> None:
+    """Fit a ball's rim. Teach a block with its shape, turn it until it has keyframes, and find it again."""
+    disc = _disc(np.zeros_like(_room()), 60)
+    BallTracker().fit(disc, seen_as_taught(tuple(cv2.boundingRect(disc[..., 2])), disc[..., 2]), _LENS)
+    pattern = np.random.default_rng(0).integers(0, 256, (8, 8, 3), np.uint8).repeat(8, axis=0).repeat(8, axis=1)
+    block = Block([pattern] * 6, _SIDES)
+    first, *later = (_filmed(block, Pose((0.0, 0.0, -0.22), turned(yaw=0.07 * k))) for k in range(7))
+    if taught := RigidTracker.teach(*first, _LENS, shape=primitive("box", *_SIDES)):
+        for frame, box, mask in later:
+            taught.track(frame, _LENS, learn=True)
+        geometry.of_mesh(1.0, taught.points(), taught.views(), geometry.FORWARD)
+        restored = RigidTracker.restore(taught.state())
+        for hint in (Hint(box, cv2.countNonZero(mask)),) * 2:
+            restored.relocalise(frame, _LENS, hint, learn=True)
+
+
+def _room() -> np.ndarray:
+    return cv2.blur(np.random.default_rng(0).integers(60, 160, (_LENS.height, _LENS.width, 3), np.uint8), (3, 3))
+
+
+def _disc(room: np.ndarray, x: int) -> np.ndarray:
+    return cv2.circle(room.copy(), (x, 60), _RADIUS, (20, 90, 240), cv2.FILLED)
+
+
+def _filmed(body: Block | Capsules, pose: Pose) -> tuple[np.ndarray, Box, np.ndarray]:
+    """A frame, and the body's box and mask in it."""
+    renderer, things = Renderer(_LENS, _room()), {"body": Thing(body, pose)}
+    truth = renderer.truth(things)["body"]
+    return renderer.render(things), truth.box, truth.full_mask()
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from arbridge.vision.method import Placement
 from arbridge.vision.observation import Observation
 from arbridge.vision.pose import geometry
 from arbridge.vision.pose.ball import BallFit, BallTracker
-from arbridge.vision.pose.ball.appearance import is_patterned
+from arbridge.vision.pose.ball.appearance import is_patterned, roundness
 from arbridge.vision.pose.fitter import Fit, Fitter, Model
 from arbridge.vision.pose.pose import Deviations
 from arbridge.vision.pose.rigid_fitter import RigidFitter
@@ -19,6 +19,8 @@ _BELIEF = 20
 """Credit is counted in frames: each one in which the rim fails costs 1."""
 _REWARD = 5
 _MOST_CREDIT = 150
+_ROUND, _ROUND_CREDIT = 0.78, 45
+"""What has an outline this round and no pattern is taken for a ball from the start, with this much credit."""
 _RETRY_FRAMES = 8, 64
 """The least and the most frames between tries of the rim, once it is out of credit."""
 
@@ -32,9 +34,9 @@ class BallFitter(Fitter):
     def __init__(self, view: View, other: Fitter, *, known: bool) -> None:
         super().__init__(view)
         self._other, self._tracker = other, BallTracker()
-        self._known = self._believed = known
-        self._patterned = is_patterned(view)
-        self._credit = _BELIEF - 1
+        self._known, self._patterned = known, is_patterned(view)
+        likely = not self._patterned and roundness(view) > _ROUND
+        self._believed, self._credit = known or likely, _ROUND_CREDIT if likely else _BELIEF - 1
         self._wait = self._pause = _RETRY_FRAMES[0]
 
     @property

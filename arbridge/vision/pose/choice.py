@@ -10,7 +10,7 @@ import numpy as np
 from arbridge.lens import lens_from_fov
 from arbridge.shapes import Shape
 from arbridge.state import Box, Lens
-from arbridge.vision.pose.ball.appearance import may_be_ball
+from arbridge.vision.pose.ball.appearance import roundness
 from arbridge.vision.pose.ball_fitter import BallFitter
 from arbridge.vision.pose.fitter import Fitter, section
 from arbridge.vision.pose.rigid import RigidTracker
@@ -18,6 +18,8 @@ from arbridge.vision.pose.rigid_fitter import RigidFitter
 from arbridge.vision.pose.stick import StickTracker
 from arbridge.vision.pose.stick_fitter import StickFitter
 from arbridge.vision.view import View
+
+_MAY_BE_BALL = 0.6
 
 
 def teach(frame: np.ndarray, box: Box, mask: np.ndarray, lens: Lens, shape: Shape | None) -> tuple[Fitter, np.ndarray]:
@@ -51,7 +53,7 @@ def _detect_stick(
 
 def _solid(view: View, tracker: RigidTracker | None, shape: Shape | None) -> Fitter:
     fitter = RigidFitter(view, tracker, shaped=shape is not None) if tracker else Fitter(view)
-    is_round = shape.kind == "ball" if shape else may_be_ball(view)
+    is_round = shape.kind == "ball" if shape else roundness(view) > _MAY_BE_BALL
     return BallFitter(view, fitter, known=shape is not None) if is_round else fitter
 
 

@@ -27,6 +27,10 @@ _EAGER_TRIES, _LONGEST_PAUSE = 15, 8
 """After each so many failures the pause between tries grows by a frame, up to the longest."""
 _LEAST_FILL = 0.4
 """Of the hint's box. A mask that fills less has lost part of the object."""
+_SOFT_FRAMES, _MOST_DOUBT = 40, 50
+"""Doubt rises by 1 in each frame that is tracked in 2-D with no fit. The object is soft from the first figure to 0."""
+_FIRM_RELIEF, _CLOSE_RELIEF = 1, 20
+"""What a firm fit takes off the doubt, and one in which nearly all the corners are where a rigid body has them."""
 
 
 class RigidFitter(Fitter):
@@ -44,16 +48,17 @@ class RigidFitter(Fitter):
         self._found: RigidFit | None = None
         self._placement: Placement | None = None
         self._ever_found = self._hinted = False
-        self._unsupported = self._tries = self._waited = 0
+        self._soft = False
+        self._doubt = self._unsupported = self._tries = self._waited = 0
         self._take(tracker.taught)
 
     @property
     def kind(self) -> Kind:
-        return Kind.RIGID
+        return Kind.SOFT if self._soft else Kind.RIGID
 
     @property
     def textured(self) -> bool:
-        return self._found is not None and self._found.textured
+        return self.fit is not None and self._found is not None and self._found.textured
 
     @property
     def revision(self) -> int:
@@ -63,6 +68,8 @@ class RigidFitter(Fitter):
         return as_section("rigid", self._tracker.state())
 
     def geometry(self, size: float) -> Geometry:
+        if self._soft:
+            return super().geometry(size)
         make, pointing = (
             geometry.of_mesh if self._shaped else geometry.of_rigid,
             geometry.pointing_of(taught_outline(self.view)),
@@ -70,7 +77,7 @@ class RigidFitter(Fitter):
         return make(size, self._tracker.points(), self._tracker.views(), pointing)
 
     def track(self, frame: np.ndarray, lens: Lens, *, learn: bool) -> Placement | None:
-        found = self._tracker.track(frame, lens, learn=learn and not self._unsupported)
+        found = self._tracker.track(frame, lens, learn=learn and not (self._unsupported or self._soft))
         self._take(found)
         return self._placement if found and found.firm else None
 
@@ -79,10 +86,10 @@ class RigidFitter(Fitter):
         if tracked and not self._hinted:
             self._tries = 0
         self._hinted, self._waited = tracked, self._waited + 1
-        if self._placement is None:
+        if self._found is None:
             return None
         self._unsupported = 0 if tracked else self._unsupported + 1
-        if overlap(seen.box, self._placement.box) < _AGREEMENT if tracked else self._unsupported > _UNSUPPORTED_FRAMES:
+        if overlap(seen.box, bounds(self._found.outline)) < _AGREEMENT if tracked else self._unsupported > _UNSUPPORTED_FRAMES:
             self.drop()
         return None if tracked else self._placement
 
@@ -103,9 +110,20 @@ class RigidFitter(Fitter):
         self._take(None)
         self._unsupported = 0
 
+    def finish(self, frame: np.ndarray, lens: Lens, seen: Observation) -> Observation:
+        """A thing that stays in sight, yet no longer fits its own model, has changed shape."""
+        found = self._found
+        if found and found.firm:
+            close = found.textured and found.confidence >= 1
+            self._doubt = max(self._doubt - (_CLOSE_RELIEF if close else _FIRM_RELIEF), 0)
+        elif seen.state == Presence.TRACKED and not (self._shaped or (found and not self._soft)):
+            self._doubt = min(self._doubt + 1, _MOST_DOUBT)
+        self._soft = self._doubt > 0 if self._soft else self._doubt >= _SOFT_FRAMES
+        return seen
+
     def _take(self, found: RigidFit | None) -> None:
         self._found, self.fit, self._placement = found, None, None
-        if found is None:
+        if found is None or self._soft:
             return
         position, rotation = _plain(found.pose)
         self.fit = Fit(

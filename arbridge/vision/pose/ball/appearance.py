@@ -9,10 +9,9 @@ from arbridge.vision.view import View
 
 _MAX_BALL_ASPECT = 1.4
 """A ball in the corner of a wide lens is this much longer than wide."""
-_MIN_ROUNDNESS = 0.6
 _MIN_SOLIDITY = 0.7
 _PATTERN_SIDE = 48
-_PATTERN_SLOPE = 10.0
+_PATTERN_CURVATURE = 10.0
 _PATTERN_SHARE = 0.15
 
 
@@ -26,18 +25,21 @@ def _hull(view: View) -> np.ndarray | None:
     return hull if area > 16 and len(points) > _MIN_SOLIDITY * area else None
 
 
-def may_be_ball(view: View) -> bool:
+def roundness(view: View) -> float:
+    """How much of the smallest circle round it the outline fills: 0.64 for a square, and 0 if it cannot be a ball."""
     hull = _hull(view)
     if hull is None or max(view.box[2:]) > _MAX_BALL_ASPECT * min(view.box[2:]):
-        return False
-    roundness = cv2.contourArea(hull) / (math.pi * cv2.minEnclosingCircle(hull)[1] ** 2)
-    return roundness > _MIN_ROUNDNESS
+        return 0.0
+    return cv2.contourArea(hull) / (math.pi * cv2.minEnclosingCircle(hull)[1] ** 2)
 
 
 def is_patterned(view: View) -> bool:
-    """Whether it bears marks by which a turn shows. Shading and a highlight are not enough."""
+    """Whether it bears marks by which a turn shows.
+
+    They are found by the Laplacian, which shading hardly has, and away from the mask's edge, where fingers are.
+    """
     size = _PATTERN_SIDE, _PATTERN_SIDE
     picture = cv2.resize(view.picture, size, interpolation=cv2.INTER_AREA).astype(np.float32)
     inner = cv2.erode(cv2.resize(view.mask, size), np.ones((11, 11), np.uint8), borderValue=(0,)) > 0
-    slope = np.hypot(*np.gradient(cv2.GaussianBlur(picture, (3, 3), 0), axis=(0, 1))).max(axis=2)
-    return bool(np.count_nonzero(slope[inner] > _PATTERN_SLOPE) > _PATTERN_SHARE * np.count_nonzero(inner))
+    curvature = abs(cv2.Laplacian(cv2.GaussianBlur(picture, (3, 3), 0), cv2.CV_32F)).max(axis=2)
+    return bool(np.count_nonzero(curvature[inner] > _PATTERN_CURVATURE) > _PATTERN_SHARE * np.count_nonzero(inner))
