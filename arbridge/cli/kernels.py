@@ -4,27 +4,34 @@ from __future__ import annotations
 
 import subprocess
 import sys
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager, ExitStack, suppress
 from functools import cache
 from pathlib import Path
+from typing import Annotated
+
+import typer
 
 import arbridge
 from arbridge.cli.options import Method
 from arbridge.cli.output import say
 
 _ANNOUNCEMENT = "Compiling the tracking kernels. This takes some seconds, and is cached for the next run."
+_PARTS = "picture", "solids", "stick"
+"""Sets of kernels that are compiled side by side."""
 
 
 class _NotCached(BaseException):
     """Not an `Exception`, so that it passes through numba and the tracker untouched."""
 
 
-def compile_kernels(method: Method = None) -> None:
+def compile_kernels(method: Method = None, part: Annotated[str | None, typer.Option(hidden=True)] = None) -> None:
     """Compile the kernels now, as the first run otherwise does."""
     from arbridge.vision.tracker import DEFAULT_METHOD
 
-    with announcing_compilation():
-        _warm_up(method or DEFAULT_METHOD)
+    if part:
+        _warm_up(method or DEFAULT_METHOD, part)
+    else:
+        load_kernels(method or DEFAULT_METHOD)
 
 
 def announcing_compilation() -> AbstractContextManager[None]:
@@ -35,30 +42,42 @@ def announcing_compilation() -> AbstractContextManager[None]:
 
 
 def load_kernels(method: str) -> None:
-    """Have every kernel ready. A child fills the cache, because the compiler never gives its memory back."""
+    """Have every kernel ready. Children fill the cache, because the compiler uses one core and keeps its memory."""
     from arbridge.pipeline.warmup import on_compilation
 
     def refuse() -> None:
         raise _NotCached
 
     with suppress(_NotCached), on_compilation(refuse):
-        return _warm_up(method)
+        return _warm_up(method, *_PARTS)
     say(_ANNOUNCEMENT)
     program = [sys.executable] if getattr(sys, "frozen", False) else [sys.executable, "-m", "arbridge"]
-    with suppress(OSError):  # whatever the child leaves undone is compiled here
-        subprocess.run(
-            [*program, "compile", "--method", method],
-            cwd=Path(arbridge.__file__).parents[1],
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-        )
-    return _warm_up(method)
+    with suppress(OSError), ExitStack() as children:  # whatever they leave undone is compiled here
+        started = []
+        for part in _PARTS:
+            child = subprocess.Popen(
+                [*program, "compile", "--method", method, "--part", part],
+                cwd=Path(arbridge.__file__).parents[1],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            )
+            children.callback(children.enter_context(child).kill)
+            started.append(child)
+        for child in started:
+            child.wait()
+    return _warm_up(method, *_PARTS)
 
 
-def _warm_up(method: str) -> None:
+def _warm_up(method: str, *parts: str) -> None:
     from arbridge.pipeline import warmup
     from arbridge.preview import panes
 
-    warmup.warm_up(method)
-    panes.warm_up()
+    if "picture" in parts:
+        warmup.warm_up_picture(method)
+        panes.warm_up()
+    if "solids" in parts:
+        warmup.warm_up_solids()
+    if "stick" in parts:
+        warmup.warm_up_stick()

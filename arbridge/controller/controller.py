@@ -12,7 +12,7 @@ from arbridge.controller.sticks import deflection, stick
 from arbridge.controller.tilt import turn_from_rest
 from arbridge.errors import InputError
 from arbridge.quaternions import Roll, angle_of, inverse, multiply
-from arbridge.state import ASSUMED_DEPTH, Geometry, ObjectState, Presence, Quaternion, Vector
+from arbridge.state import ASSUMED_DEPTH, Geometry, Kind, ObjectState, Presence, Quaternion, Vector
 
 if TYPE_CHECKING:
     from arbridge.vision.observation import Observation
@@ -24,6 +24,8 @@ _MAX_STEP = 1.0
 _MAX_GESTURE_GAP = 0.15
 _LEAP = 1.0
 """An object that comes out of hiding more than this many sizes from where it was expected has been found anew."""
+_TYPICAL_SIZE = 0.1
+"""Metres, of a thing that is held in the hand and is no stick."""
 
 
 class _Rest(NamedTuple):
@@ -55,7 +57,9 @@ class Controller:
         """Make wherever the object is next tracked the rest point of the stick, depth, twist and tilt."""
         self._rest = None
 
-    def update(self, seen: Observation, time: float, geometry: Geometry | None = None) -> ObjectState:
+    def update(
+        self, seen: Observation, time: float, geometry: Geometry | None = None, *, size_guessed: bool = False
+    ) -> ObjectState:
         """The state at `time`, the frame's capture time in seconds.
 
         A repeated time moves nothing. A time that goes back, a long pause, or another size of object or frame starts
@@ -73,11 +77,11 @@ class Controller:
         if step >= _SAME_INSTANT or not self._following:
             self._time, self._frame_size = time, seen.frame_size
             if pose and seen.state == Presence.TRACKED:
-                self._track(pose, step)
+                self._track(pose, step, _gesture_scale(pose, geometry) if size_guessed else 1.0)
             elif self._following and self._filter:
                 self._filter.coast(step)
                 self._gestures.release(time)
-        return self._state(seen, geometry)
+        return self._state(seen, geometry, size_guessed)
 
     def _let_go(self) -> None:
         if self._following:
@@ -85,7 +89,7 @@ class Controller:
             self._gestures.interrupt()
             self._gestures.release()
 
-    def _track(self, pose: Pose, step: float) -> None:
+    def _track(self, pose: Pose, step: float, gesture_scale: float) -> None:
         unseen, self._tracked_at, self._size = self._time - self._tracked_at, self._time, pose.size
         motion = self._filter if self._following else None
         if motion and unseen > max(step + _SAME_INSTANT, _MAX_GESTURE_GAP):
@@ -93,6 +97,9 @@ class Controller:
             (x, y, z), (now_x, now_y, now_z) = motion.position, pose.position
             if math.hypot(now_x - x * now_z / z, now_y - y * now_z / z) > _LEAP * pose.size:
                 motion = None
+        if gesture_scale != self._gestures.scale:
+            self._gestures.scale = gesture_scale
+            self._gestures.interrupt()
         if motion:
             if pose.correction:
                 before = motion.position
@@ -108,7 +115,7 @@ class Controller:
         if self._rest is None:
             self._rest = _Rest((x / pose.size, y / pose.size, z / pose.size), motion.rotation, self._roll.angle)
 
-    def _state(self, seen: Observation, geometry: Geometry | None) -> ObjectState:
+    def _state(self, seen: Observation, geometry: Geometry | None, size_guessed: bool) -> ObjectState:
         state = ObjectState(
             seen.state,
             seen.box,
@@ -116,6 +123,7 @@ class Controller:
             (0.0, 0.0, -ASSUMED_DEPTH),
             buttons=self._gestures.edges.copy(),
             finds=self._finds,
+            size_guessed=size_guessed,
             geometry=geometry,
         )
         if seen.pose:
@@ -139,3 +147,8 @@ class Controller:
             state.tilt = stick(right, up, settings.tilt_dead_zone, settings.tilt_range)
         elif state.geometry:  # here a refined direction changes nothing
             self._pointing = state.geometry.pointing
+
+
+def _gesture_scale(pose: Pose, geometry: Geometry | None) -> float:
+    """What looks large is as likely near as big. So gestures take a guessed size half way to a typical one, if less."""
+    return 1.0 if geometry and geometry.kind == Kind.STICK else min(math.sqrt(_TYPICAL_SIZE / pose.size), 1.0)

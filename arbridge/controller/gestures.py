@@ -25,11 +25,15 @@ _NOISE_MARGIN = 6.0
 
 
 class Gestures:
-    """Watches one object's path. `edges` counts each button's presses and releases, so it is odd while held."""
+    """Watches one object's path. `edges` counts each button's presses and releases, so it is odd while held.
+
+    The path counts `scale` times as long as it is.
+    """
 
     def __init__(self) -> None:
         self.edges = dict.fromkeys(BUTTONS, 0)
         self._held_until: dict[str, float] = {}
+        self.scale = 1.0
         self.interrupt()
 
     def interrupt(self) -> None:
@@ -54,7 +58,8 @@ class Gestures:
 
     def update(self, time: float, position: Vector, depth_noise: float, settings: Settings) -> None:
         """Take the next position; `depth_noise` is in metres."""
-        moved = _less(position, self._discounted)
+        x, y, z = _less(position, self._discounted)
+        moved = x * self.scale, y * self.scale, z * self.scale
         thrust = self._along.update(time, moved, settings.push_speed)
         if thrust and _is_push(thrust, position, depth_noise, settings):
             self._hold("push", time + _PULSE_SECONDS)

@@ -212,8 +212,8 @@ class Pipeline:
         )
 
     def _state(self, tracked: TrackedObject, frame: Frame, seen: Observation) -> ObjectState:
-        state = tracked.controller.update(seen, frame.time, tracked.lesson.geometry)
-        state.size, state.size_guessed = tracked.lesson.size or 0.0, tracked.size_guessed
+        state = tracked.controller.update(seen, frame.time, tracked.lesson.geometry, size_guessed=tracked.size_guessed)
+        state.size = tracked.lesson.size or 0.0
         if tracked.predecessor:
             continue_counters(state, tracked.predecessor)
         return state

@@ -71,10 +71,10 @@ def warm_up_solids() -> None:
     block = Block([pattern] * 6, _SIDES)
     first, *later = (_filmed(block, Pose((0.0, 0.0, -0.22), turned(yaw=0.07 * k))) for k in range(7))
     if taught := RigidTracker.teach(*first, _LENS, shape=primitive("box", *_SIDES)):
-        for frame, box, mask in later:
+        for frame, _, _ in later:
             taught.track(frame, _LENS, learn=True)
         geometry.of_mesh(1.0, taught.points(), taught.views(), geometry.FORWARD)
-        restored = RigidTracker.restore(taught.state())
+        restored, (frame, box, mask) = RigidTracker.restore(taught.state()), later[-1]
         for hint in (Hint(box, cv2.countNonZero(mask)),) * 2:
             restored.relocalise(frame, _LENS, hint, learn=True)
 

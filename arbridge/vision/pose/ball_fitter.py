@@ -19,7 +19,7 @@ _BELIEF = 20
 """Credit is counted in frames: each one in which the rim fails costs 1."""
 _REWARD = 5
 _MOST_CREDIT = 150
-_ROUND, _ROUND_CREDIT = 0.78, 45
+_ROUND, _ROUND_CREDIT = 0.82, 45
 """What has an outline this round and no pattern is taken for a ball from the start, with this much credit."""
 _RETRY_FRAMES = 8, 64
 """The least and the most frames between tries of the rim, once it is out of credit."""

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from arbridge.lens import lens_from_fov
+from arbridge.limits import MIN_OBJECT_SIDE
 from arbridge.shapes import Shape
 from arbridge.state import Box, Lens
 from arbridge.vision.pose.ball.appearance import roundness
@@ -33,6 +34,8 @@ def teach(frame: np.ndarray, box: Box, mask: np.ndarray, lens: Lens, shape: Shap
 
 def recall(view: View, model: Mapping[str, np.ndarray], shape: Shape | None) -> Fitter:
     """The fitter for a stored object: from its `model`, or from its first `view` if that has nothing of use."""
+    if min(view.mask.shape) < MIN_OBJECT_SIDE:
+        return Fitter(view)
     stick, rigid = section(model, "stick"), section(model, "rigid")
     if not (stick or (rigid and shape is None)) and (detected := _detect_stick(*_in_a_frame(view), shape)):
         stick = detected.state()

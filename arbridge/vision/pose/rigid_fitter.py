@@ -89,7 +89,11 @@ class RigidFitter(Fitter):
         if self._found is None:
             return None
         self._unsupported = 0 if tracked else self._unsupported + 1
-        if overlap(seen.box, bounds(self._found.outline)) < _AGREEMENT if tracked else self._unsupported > _UNSUPPORTED_FRAMES:
+        if (
+            overlap(seen.box, bounds(self._found.outline)) < _AGREEMENT
+            if tracked
+            else self._unsupported > _UNSUPPORTED_FRAMES
+        ):
             self.drop()
         return None if tracked else self._placement
 
