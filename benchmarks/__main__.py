@@ -12,6 +12,7 @@ from benchmarks.report import ROOT, parser
 
 TIMINGS = {
     "tracking": "benchmarks.tracking speed",
+    "pose": "benchmarks.pose speed",
     "papers": "benchmarks.papers.speed",
     "teaching": "benchmarks.teaching --speed",
     "controller": "benchmarks.controller.speed",

@@ -2,6 +2,7 @@
 
 scans   scanned objects and made sticks, filmed in a moving hand in front of real footage
 real    real clips that have reference poses
+speed   the time that a frame of the steer and slash films takes, beside TrackerNano
 
 An object is taught by its first box, and rotation counts from that frame; of a stick, only the direction counts. With
 --shape it counts from half a second later. Frames that show under half of the object are not scored.
@@ -27,21 +28,26 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import report
-from benchmarks.pose import scores
-from benchmarks.pose.films import film
+from benchmarks.pose import scores, speed
+from benchmarks.pose.films import Film, film
 from benchmarks.pose.motions import MOTIONS
-from benchmarks.pose.objects import HELD_BACK, subjects
+from benchmarks.pose.objects import HELD_BACK, Subject, subjects
 
 Run = tuple[str, Sequence[str], scores.Scores]
 """An object's name, the rows of the table that it counts in, and its scores."""
 
 
-def _scans(options: Namespace, cache: Path) -> Iterator[Run]:
+def _films(options: Namespace, cache: Path, motions: Sequence[str] | None) -> Iterator[tuple[Subject, str, Film]]:
     for subject in subjects(options.data):
         for motion in MOTIONS[subject.kind]:
-            if subject.name in (options.objects or [subject.name]) and motion in (options.motions or [motion]):
-                found = scores.on_film(subject, film(subject, motion, options.salt, cache), shape=options.shape)
-                yield subject.name, (f"{subject.kind}s", f"{subject.kind}s: {motion}"), found
+            if subject.name in (options.objects or [subject.name]) and motion in (motions or [motion]):
+                yield subject, motion, film(subject, motion, options.salt, cache)
+
+
+def _scans(options: Namespace, cache: Path) -> Iterator[Run]:
+    for subject, motion, made in _films(options, cache, options.motions):
+        found = scores.on_film(subject, made, shape=options.shape)
+        yield subject.name, (f"{subject.kind}s", f"{subject.kind}s: {motion}"), found
 
 
 def _real(options: Namespace) -> Iterator[Run]:
@@ -66,7 +72,7 @@ def _table(runs: Iterator[Run]) -> str:
 
 def main() -> None:
     cli = report.parser(__doc__, data=True)
-    cli.add_argument("what", choices=["scans", "real"])
+    cli.add_argument("what", choices=["scans", "real", "speed"])
     cli.add_argument("--shape", action="store_true", help="give the tracker each object's shape")
     cli.add_argument("--objects", "-s", nargs="+", help="only these")
     cli.add_argument("--motions", "-m", nargs="+", choices=sorted({m for ms in MOTIONS.values() for m in ms}))
@@ -76,9 +82,12 @@ def main() -> None:
     if options.write and (options.objects or options.motions):
         cli.error("--write needs every object and motion")
     with tempfile.TemporaryDirectory() as scratch:
+        if options.what == "speed":
+            films = _films(options, options.films or Path(scratch), options.motions or ("steer", "slash"))
+            return speed.run(((subject.kind, made) for subject, _, made in films), options.data, write=options.write)
         runs = _scans(options, options.films or Path(scratch)) if options.what == "scans" else _real(options)
         name = f"pose-{options.what}" + "-shape" * options.shape + "-salted" * bool(options.salt)
-        report.publish(name, _table(runs), write=options.write)
+        return report.publish(name, _table(runs), write=options.write)
 
 
 if __name__ == "__main__":

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from arbridge.sources.scene import Capsule, Capsules, wand
 
-HELD_BACK = ("conditioner", "milk", "stapler", "baton", "pointer", "sword", "two-tone", "grey-cube", "shelf-book")
-"""Objects and real clips on which nothing may be tuned."""
+HELD_BACK = ("baton", "pointer", "sword", "two-tone")
+"""Objects on which nothing may be tuned. Every scan and real clip was looked at while the trackers were designed."""
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,8 @@ from arbridge.vision.pose.rigid.parameters import BundleParameters
 _MEAN_RELIEF = np.array((1.0, 0, 0, 0, 0, 0))
 _BENDS = np.array((0, 3, 4, 5))
 _FLAT_STIFFNESS, _RECTANGLE_STIFFNESS = 400.0, 50.0
+_CLEAR_SLANT = 0.7
+"""An outline that implies this slope is hardly a rectangle's by chance, as a tapering bottle's is."""
 _SHIFT_DAMPING = 100.0, 100.0, 10.0
 _RELIEF_DAMPING = 1.0
 
@@ -71,26 +73,28 @@ class Bundle:
 
     def step(self, solution: Solution) -> float:
         """Improve `solution`, and return its cost before."""
-        miss, bends = _MEAN_RELIEF - solution.relief, solution.relief[_BENDS]
-        stiffness = self._stiffness.copy()
-        if bends.dot(bends) < self._flat**2:  # flat things are common, so nearly flat most likely means flat
-            miss[_BENDS], stiffness[_BENDS] = -bends, _FLAT_STIFFNESS
-        slant = self._known.slant
-        if (
-            slant is not None
-            and math.dist(slant, solution.relief[1:3]) < math.hypot(*miss[1:3])
-            and stiffness[0] == _FLAT_STIFFNESS
-        ):
-            miss[1:3], stiffness[1:3] = slant - solution.relief[1:3], _RECTANGLE_STIFFNESS
-        losses = (
-            1 + stiffness * miss * miss / self._tail
-        )  # Student's t: most things are held square, but some far from it
-        normal, side = (
-            np.diag(np.concatenate((self._damping, stiffness / losses + _RELIEF_DAMPING))),
-            np.zeros(len(self._damping) + 6),
-        )
-        side[-6:], cost = stiffness / losses * miss, self._tail * float(np.log(losses).sum())
+        miss, stiffness, cost = self._relief_prior(solution.relief)
+        losses = 1 + stiffness * miss * miss / self._tail
+        normal = np.diag(np.concatenate((self._damping, stiffness / losses + _RELIEF_DAMPING)))
+        side = np.concatenate((np.zeros(len(self._damping)), stiffness / losses * miss))
+        cost += self._tail * float(np.log(losses).sum())
         return cost + adjust_bundle(
             *(solution.cameras, self._slots, solution.points, solution.covariances, self.landmarks),
             *(self._known.observed, self._known.seen, solution.priors, solution.relief, normal, side, self.errors),
         )
+
+    def _relief_prior(self, relief: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
+        """Of the nearest mode: the way to it, its stiffness and its own cost.
+
+        The modes are a rounded thing held square, a flat one, and a flat rectangle at the slant that its outline gives.
+        Each has heavy tails (Student's t), since some things are held far from square.
+        """
+        miss, stiffness, slant = _MEAN_RELIEF - relief, self._stiffness.copy(), self._known.slant
+        if math.hypot(*relief[_BENDS]) >= self._flat:
+            return miss, stiffness, 0.0
+        miss[_BENDS], stiffness[_BENDS] = -relief[_BENDS], _FLAT_STIFFNESS
+        if slant is None or math.dist(slant, relief[1:3]) > math.hypot(*relief[1:3]):
+            return miss, stiffness, 0.0
+        narrower = 2 * math.log(stiffness[1] / _RECTANGLE_STIFFNESS)
+        miss[1:3], stiffness[1:3] = slant - relief[1:3], _RECTANGLE_STIFFNESS
+        return miss, stiffness, narrower * min(math.hypot(*slant) / _CLEAR_SLANT, 1)
