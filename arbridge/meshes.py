@@ -1,4 +1,4 @@
-"""Triangle meshes as N × 3 vertices and M × 3 faces: fewer faces, and a consistent winding."""
+"""Triangle meshes as N × 3 vertices and M × 3 faces: solids of revolution, fewer faces, and a consistent winding."""
 
 from __future__ import annotations
 
@@ -6,6 +6,8 @@ from collections import defaultdict
 
 import numpy as np
 
+SEGMENTS = 32
+"""Round a solid of revolution."""
 _WELDING_CELLS = 1 << 16
 _FIRST_CELLS, _LEAST_CELLS = 64, 3
 _PULL = 1e-3
@@ -16,6 +18,36 @@ def face_normals(vertices: np.ndarray, faces: np.ndarray) -> np.ndarray:
     """Each is twice as long as its face's area."""
     first = vertices[faces[:, 0]]
     return np.cross(vertices[faces[:, 1]] - first, vertices[faces[:, 2]] - first)
+
+
+def vertex_normals(vertices: np.ndarray, faces: np.ndarray) -> np.ndarray:
+    """Of unit length: the mean of the faces round each, by area."""
+    sums = np.column_stack([np.bincount(faces.ravel(), np.repeat(part, 3)) for part in face_normals(vertices, faces).T])
+    return sums / (np.linalg.norm(sums, axis=1, keepdims=True) + 1e-300)
+
+
+def relaxed(vertices: np.ndarray, faces: np.ndarray, steps: int) -> np.ndarray:
+    """Laplacian smoothing of a closed surface: in each step, every vertex goes to the mean of its neighbours."""
+    here, beside = faces.ravel(), np.roll(faces, 1, axis=1).ravel()
+    for _ in range(steps):
+        vertices = np.column_stack([np.bincount(here, part[beside]) / np.bincount(here) for part in vertices.T])
+    return vertices
+
+
+def lathe(radii: np.ndarray, heights: np.ndarray, ends: tuple[float, float]) -> tuple[np.ndarray, np.ndarray]:
+    """Vertices and faces of a solid of revolution about y: a ring at each rising height, and a point at each end."""
+    angles, rings = np.arange(SEGMENTS) * (2 * np.pi / SEGMENTS), len(radii)
+    around = np.outer(radii, np.sin(angles)), np.repeat(heights[:, None], SEGMENTS, 1), np.outer(radii, np.cos(angles))
+    vertices = np.vstack((np.stack(around, axis=2).reshape(-1, 3), [(0, end, 0) for end in ends]))
+    here = np.arange(rings * SEGMENTS).reshape(rings, SEGMENTS)
+    beside, bottom = np.roll(here, -1, axis=1), np.full(SEGMENTS, here.size)
+    triangles = (
+        (here[:-1], beside[:-1], beside[1:]),
+        (here[:-1], beside[1:], here[1:]),
+        (bottom, beside[0], here[0]),
+        (bottom + 1, here[-1], beside[-1]),
+    )
+    return vertices, np.vstack([np.stack(corners, axis=-1).reshape(-1, 3) for corners in triangles])
 
 
 def simplified(vertices: np.ndarray, faces: np.ndarray, most_faces: int) -> tuple[np.ndarray, np.ndarray]:

@@ -15,7 +15,7 @@ from arbridge.errors import InputError
 from arbridge.lengths import LARGEST_WITHOUT_UNIT, METRES, describe_lengths, parse_length, parse_lengths
 from arbridge.limits import MAX_SHAPE_FACES
 from arbridge.mesh_files import read_triangles
-from arbridge.meshes import face_normals, simplified, wound_outwards
+from arbridge.meshes import SEGMENTS, face_normals, lathe, simplified, wound_outwards
 
 ShapeKind = Literal["ball", "box", "cylinder", "stick", "mesh"]
 
@@ -26,7 +26,6 @@ _SMALLEST_WITHOUT_UNIT = 0.005
 _LEAST_MILLIMETRES = {".stl": 40, ".obj": 200, ".glb": 200}
 """A mesh that is longer than this is in millimetres. They are the custom in STL; in the others, centimetres are too."""
 _FLAT = 1e-4
-_SEGMENTS = 32
 _STICK_WIDTH = 0.04
 """In lengths. It only gives a stick's mesh a body: the tracker measures the real width."""
 
@@ -111,10 +110,28 @@ def read_shape(text: str) -> Shape:
     raise InputError(f"a shape must be {FORMS}, not {text!r:.100}")
 
 
+def is_similar(a: Shape | None, b: Shape | None) -> bool:
+    """Whether two shapes differ at most in size."""
+    if a is None or b is None:
+        return a is b
+    alike = a.kind == b.kind and np.array_equal(a.faces, b.faces) and a.vertices.shape == b.vertices.shape
+    return alike and np.allclose(a.vertices / a.size, b.vertices / b.size)
+
+
+def resized_to(given: Dimensions | None, size: float | None) -> Dimensions | None:
+    """What is `given`, with another `size` if there is one."""
+    return given.resized(size) if size and isinstance(given, Shape) else size or given
+
+
+def size_and_shape(given: Dimensions | None) -> tuple[float | None, Shape | None]:
+    """One or the other, as `Tracker` takes them."""
+    return (None, given) if isinstance(given, Shape) else (given, None)
+
+
 def primitive(kind: ShapeKind, *lengths: float) -> Shape:
     """A ball's diameter, a box's three sides, a cylinder's diameter and height, or a stick's length, in metres."""
     if kind == "ball":
-        latitudes = np.linspace(-np.pi / 2, np.pi / 2, _SEGMENTS // 2 + 1)[1:-1]
+        latitudes = np.linspace(-np.pi / 2, np.pi / 2, SEGMENTS // 2 + 1)[1:-1]
         vertices, faces = lathe(np.cos(latitudes) / 2, np.sin(latitudes) / 2, (-0.5, 0.5))
         extents = lengths * 3
     elif kind == "box":
@@ -125,22 +142,6 @@ def primitive(kind: ShapeKind, *lengths: float) -> Shape:
         width, height = lengths if kind == "cylinder" else (_STICK_WIDTH * lengths[0], lengths[0])
         extents = width, height, width
     return Shape(kind, max(extents), vertices * extents, faces)
-
-
-def lathe(radii: np.ndarray, heights: np.ndarray, ends: tuple[float, float]) -> tuple[np.ndarray, np.ndarray]:
-    """Vertices and faces of a solid of revolution about y: a ring at each rising height, and a point at each end."""
-    angles, rings = np.arange(_SEGMENTS) * (2 * np.pi / _SEGMENTS), len(radii)
-    around = np.outer(radii, np.sin(angles)), np.repeat(heights[:, None], _SEGMENTS, 1), np.outer(radii, np.cos(angles))
-    vertices = np.vstack((np.stack(around, axis=2).reshape(-1, 3), [(0, end, 0) for end in ends]))
-    here = np.arange(rings * _SEGMENTS).reshape(rings, _SEGMENTS)
-    beside, bottom = np.roll(here, -1, axis=1), np.full(_SEGMENTS, here.size)
-    triangles = (
-        (here[:-1], beside[:-1], beside[1:]),
-        (here[:-1], beside[1:], here[1:]),
-        (bottom, beside[0], here[0]),
-        (bottom + 1, here[-1], beside[-1]),
-    )
-    return vertices, np.vstack([np.stack(corners, axis=-1).reshape(-1, 3) for corners in triangles])
 
 
 def _of_file(path: Path, scale: str | None) -> Shape:

@@ -93,7 +93,7 @@ class View:
         # Where a finger meets the object, their colours mix as they do at the rim.
         doubtful |= cv2.dilate((doubtful & (depth > rim)).view(np.uint8), np.ones((3, 3), np.uint8)) > 0
         kept = ~doubtful if not doubtful.all() else depth == depth.max()
-        picture = _filled(self.picture, kept) * on_object[..., None]
+        picture = filled_from(self.picture, kept) * on_object[..., None]
         blue, green, red = (float(round(mean)) for mean in self.room.mean(axis=0)) if len(self.room) else (128.0,) * 3
         return replace(self, picture=picture, room=typical_room((blue, green, red)), light=(blue, green, red))
 
@@ -131,7 +131,7 @@ def _density(samples: np.ndarray, picture: np.ndarray) -> np.ndarray:
     return counts.reshape(shape)[tuple(np.moveaxis(picture // step, 2, 0))] / max(len(samples), 1)
 
 
-def _filled(picture: np.ndarray, kept: np.ndarray) -> np.ndarray:
+def filled_from(picture: np.ndarray, kept: np.ndarray) -> np.ndarray:
     """Each pixel that is not `kept` gets the colour of the nearest that is."""
     _, nearest = cv2.distanceTransformWithLabels((~kept).view(np.uint8), cv2.DIST_L2, 5, labelType=cv2.DIST_LABEL_PIXEL)
     return picture[kept][nearest - 1]
