@@ -1,4 +1,4 @@
-"""The triangles of a GLB, OBJ or STL file. trimesh is given the file's bytes alone, so it can open nothing else."""
+"""Reads GLB, OBJ and STL files, and writes GLB. trimesh is given a file's bytes alone, so it can open nothing else."""
 
 from __future__ import annotations
 
@@ -10,13 +10,15 @@ import struct
 import warnings
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 
 from arbridge.errors import InputError
+from arbridge.files import OutputKind
 from arbridge.limits import MAX_MESH_BYTES, MAX_MESH_FACES, MAX_MESH_PARTS
 
+_GENERATOR = "arbridge"
 _MAX_JSON_BYTES = 16 << 20
 _COMPRESSIONS = "KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression"
 _NOT_GEOMETRY = "images", "textures", "materials", "animations", "skins", "cameras", "extensionsRequired"
@@ -41,6 +43,33 @@ def read_triangles(path: Path) -> tuple[np.ndarray, np.ndarray]:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     except Exception as error:  # trimesh raises whatever its parsing runs into
         raise InputError(f"{path} is damaged, or no {kind.upper()} file ({error!s:.100})") from None
+
+
+def textured_glb(
+    name: str, vertices: np.ndarray, normals: np.ndarray, uvs: np.ndarray, faces: np.ndarray, texture: np.ndarray
+) -> bytes:
+    """The bytes of a file. `uvs` run right and down in the BGR `texture`."""
+    import trimesh
+    from PIL import Image
+
+    picture = Image.fromarray(texture[..., ::-1].copy())
+    material = trimesh.visual.material.PBRMaterial(name, baseColorTexture=picture, metallicFactor=0, roughnessFactor=1)
+    visual = trimesh.visual.TextureVisuals(uvs * (1, -1) + (0, 1), material)
+    mesh = trimesh.Trimesh(vertices, faces, vertex_normals=normals, visual=visual, process=False)
+
+    def sign(header: dict[str, Any]) -> None:
+        header["asset"]["generator"] = _GENERATOR
+
+    scene = trimesh.Scene()
+    scene.add_geometry(mesh, "object", name)
+    return trimesh.exchange.gltf.export_glb(scene, include_normals=True, tree_postprocessor=sign)
+
+
+def _is_ours(file: IO[bytes]) -> bool:
+    return f'"generator":"{_GENERATOR}"'.encode() in file.read(1 << 16)
+
+
+MESH_FILE = OutputKind("a mesh that `objects mesh` wrote", _is_ours)
 
 
 def _contents(path: Path) -> bytes:

@@ -6,7 +6,7 @@ import math
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -16,6 +16,9 @@ from arbridge.lengths import parse_length
 from arbridge.limits import MAX_OBJECTS
 from arbridge.state import Box
 
+if TYPE_CHECKING:
+    from arbridge.shapes import Dimensions, Shape
+
 _BOX_SEPARATOR = re.compile(r"\s*,\s*|\s+")
 
 Sizes = Annotated[
@@ -23,6 +26,10 @@ Sizes = Annotated[
     typer.Option(
         "--size", metavar="NAME=LENGTH", help="The longer side of its box, as in ball=6.7cm. Default: a guess."
     ),
+]
+SHAPE_FORMS = "ball:D, box:WxHxD, cylinder:DxH, stick:LENGTH, or a .glb, .obj or .stl file."
+Shapes = Annotated[
+    list[str] | None, typer.Option("--shape", metavar="NAME=SHAPE", help=f"In place of --size: {SHAPE_FORMS}")
 ]
 Fov = Annotated[
     float | None,
@@ -45,6 +52,23 @@ def parse_boxes(texts: Sequence[str] | None) -> dict[str, Box]:
 def parse_sizes(texts: Sequence[str] | None) -> dict[str, float]:
     values = named_values("--size", "LENGTH", texts)
     return {name: parse_size(name, value) for name, value in values.items()}
+
+
+def parse_dimensions(sizes: Sequence[str] | None, shapes: Sequence[str] | None) -> dict[str, Dimensions]:
+    """What --size and --shape give for each name."""
+    lengths, forms = parse_sizes(sizes), named_values("--shape", "SHAPE", shapes)
+    if both := [name for name in forms if name in lengths]:
+        raise InputError(f"give --size or --shape for {both[0]!r}, not both: a shape has its own size")
+    return {**lengths, **{name: parse_shape(name, text) for name, text in forms.items()}}
+
+
+def parse_shape(name: str, text: str) -> Shape:
+    from arbridge.shapes import read_shape
+
+    try:
+        return read_shape(text)
+    except InputError as error:
+        raise InputError(f"the shape of {name!r}: {error}") from None
 
 
 def parse_size(name: str, text: str) -> float:

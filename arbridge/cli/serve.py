@@ -11,7 +11,17 @@ from typing import TYPE_CHECKING, Annotated, cast
 import typer
 
 from arbridge.cli.kernels import load_kernels
-from arbridge.cli.options import Fov, Method, Mirror, Retrack, Sizes, parse_boxes, parse_resolution, parse_sizes
+from arbridge.cli.options import (
+    Fov,
+    Method,
+    Mirror,
+    Retrack,
+    Shapes,
+    Sizes,
+    parse_boxes,
+    parse_dimensions,
+    parse_resolution,
+)
 from arbridge.cli.output import report, say
 from arbridge.cli.status import status_line
 from arbridge.errors import InputError
@@ -39,6 +49,7 @@ def serve(
         list[str] | None, typer.Option(metavar="NAME=X,Y,W,H", help="Teach an object in the first frame.")
     ] = None,
     size: Sizes = None,
+    shape: Shapes = None,
     use: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Track this stored object. Default: all of them.")
     ] = None,
@@ -67,7 +78,7 @@ def serve(
         raise InputError("--resolution, --fps and --exposure are for a camera")
     if new_code and not lan:
         raise InputError("--new-code needs --lan")
-    boxes, sizes = parse_boxes(box), parse_sizes(size)
+    boxes, sizes = parse_boxes(box), parse_dimensions(size, shape)
 
     from arbridge.ipc.credentials import pairing_code
     from arbridge.pipeline.command_handler import CommandHandler
@@ -99,6 +110,7 @@ def serve(
             pairing_code(renew=True)
         server = stack.enter_context(open_server(handler, port=port, lan=lan, mirrored=pipeline.mirrored))
         stack.callback(handler.tasks.close)
+        stack.callback(handler.objects.models.offer_changes)
         serving = (
             ReplayLoop(replay, pipeline, handler, server) if replay else ServeLoop(config, pipeline, handler, server)
         )

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Annotated, TextIO
 import typer
 
 from arbridge.cli.kernels import announcing_compilation
-from arbridge.cli.options import Fov, Method, Mirror, Retrack, Sizes, parse_boxes, parse_sizes
+from arbridge.cli.options import Fov, Method, Mirror, Retrack, Shapes, Sizes, parse_boxes, parse_dimensions
 from arbridge.cli.output import say
 from arbridge.cli.status import progress_bar
 from arbridge.errors import InputError
@@ -32,6 +32,7 @@ def track(
     ] = None,
     start: Annotated[int, typer.Option(metavar="FRAME", min=0, help="The first frame, counted from 0.")] = 0,
     size: Sizes = None,
+    shape: Shapes = None,
     use: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Look for this stored object.")] = None,
     masks: Annotated[Path | None, typer.Option(metavar="DIR", help="Write a PNG for each object and frame.")] = None,
     video: Annotated[Path | None, typer.Option(metavar="OUT.mp4", help="Write an annotated video.")] = None,
@@ -41,7 +42,7 @@ def track(
     retrack: Retrack = False,
 ) -> None:
     """Follow objects through every frame of a clip."""
-    boxes, sizes = parse_boxes(box), parse_sizes(size)
+    boxes, sizes = parse_boxes(box), parse_dimensions(size, shape)
 
     from arbridge.pipeline.batch import Writer, replayed_steps, tracked_steps, write_all
     from arbridge.pipeline.config import RunConfig
@@ -61,7 +62,8 @@ def track(
         if not names and not opened.header:
             raise InputError("there is nothing to track: give --box NAME=X,Y,W,H, or --use a stored object")
         if unknown := [name for name in sizes if name not in names]:
-            raise InputError(f"--size names {unknown[0]!r}, which no --box or --use does")
+            option = "--size" if isinstance(sizes[unknown[0]], float) else "--shape"
+            raise InputError(f"{option} names {unknown[0]!r}, which no --box or --use does")
         config = RunConfig(boxes, sizes, start, method, fov, mirror)
         pipeline, replay = config.pipeline(opened), config.replay(opened, retrack=retrack or bool(stored))
         mask_folders = [masks / folder_name(name) for name in names] if masks else []

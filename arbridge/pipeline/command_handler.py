@@ -20,6 +20,7 @@ from arbridge.state import Teaching
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
 
+    from arbridge.shapes import Dimensions
     from arbridge.store.archive import StoredObject
     from arbridge.store.objects import ObjectStore
 
@@ -51,7 +52,7 @@ class CommandHandler:
         pipeline: Pipeline,
         store: ObjectStore | None,
         shipped: Sequence[StoredObject] = (),
-        sizes: Mapping[str, float] | None = None,
+        sizes: Mapping[str, Dimensions] | None = None,
     ) -> None:
         self.tasks = TaskQueue()
         self.objects = ObjectManager(pipeline, StoreWatcher(store, shipped), self.tasks, sizes or {})

@@ -12,6 +12,7 @@ from typing import Any
 import cv2
 
 from arbridge.ipc.commands import Command, Forget, Teach, command_message
+from arbridge.shapes import Shape
 from arbridge.sources import Frame
 
 Entry = dict[str, Any]
@@ -33,12 +34,12 @@ class CommandLog:
         if isinstance(command, Forget):
             self.taught.discard(command.name)
 
-    def note_teaching(self, name: str, frame: Frame, teach: Teach, *, size_guessed: bool) -> None:
+    def note_teaching(self, name: str, frame: Frame, teach: Teach, shape: Shape | None, *, size_guessed: bool) -> None:
         def picture() -> bytes:  # called on the recorder's thread
             return cv2.imencode(".png", frame.pixels)[1].tobytes()
 
         entry = {**command_message(teach), "name": name, "size_guessed": size_guessed, "picture": picture}
-        self._entries.append((entry, frame.time))
+        self._entries.append((entry | ({"shape": shape.to_plain()} if shape else {}), frame.time))
         self.taught.add(name)
 
     def note_source_lost(self) -> None:

@@ -15,6 +15,7 @@ from arbridge.lens import Calibration, lens_from_fov
 from arbridge.pipeline.replay import Replay
 from arbridge.pipeline.retrack import apply_entry
 from arbridge.pipeline.step import Pipeline
+from arbridge.shapes import Dimensions
 from arbridge.sources import Frame, Source
 from arbridge.sources.recording import Recording
 from arbridge.state import Box, Lens
@@ -35,11 +36,11 @@ class RunConfig:
     boxes
         Objects to teach in the frame whose index is `start`, each time that it comes round.
     sizes
-        In metres, for the objects of these names, however they come.
+        Lengths in metres, or whole shapes, for the objects of these names, however they come.
     """
 
     boxes: Mapping[str, Box] = field(default_factory=dict)
-    sizes: Mapping[str, float] = field(default_factory=dict)
+    sizes: Mapping[str, Dimensions] = field(default_factory=dict)
     start: int = 0
     method: str | None = None
     fov: float | None = None
@@ -73,8 +74,8 @@ class RunConfig:
                 _log.warning("Skipped a recorded command at frame %d: %s", frame.index, error)
         if frame.index == self.start:
             for name, box in self.boxes.items():
-                teach = pipeline.locate(Teach(name, self.sizes.get(name), box), frame)
-                pipeline.adopt(name, pipeline.study(frame, teach))
+                teach = pipeline.locate(Teach(name, box=box), frame)
+                pipeline.adopt(name, pipeline.study(frame, teach, self.sizes.get(name)))
 
     def _lens(self, source: Source) -> Lens:
         if self.fov is not None:

@@ -14,10 +14,12 @@ from arbridge.errors import InputError
 from arbridge.ipc.commands import Configure, Forget, List, Teach
 from arbridge.ipc.server import Request
 from arbridge.limits import MAX_OBJECTS
+from arbridge.pipeline.model_keeper import Learnt, ModelKeeper
 from arbridge.pipeline.process import trim_heap
 from arbridge.pipeline.step import Pipeline, TrackedObject
 from arbridge.pipeline.store_watcher import StoreWatcher, is_same_teaching
 from arbridge.pipeline.task_queue import TaskQueue
+from arbridge.shapes import Dimensions, Shape, is_similar, resized_to
 from arbridge.sources import Frame
 from arbridge.state import Presence
 from arbridge.store.archive import StoredObject
@@ -53,13 +55,16 @@ class ObjectManager:
     Parameters
     ----------
     sizes
-        In metres, for objects of these names that are taught with none of their own, or activated.
+        Lengths in metres, or whole shapes, for objects of these names that are taught or activated.
     """
 
-    def __init__(self, pipeline: Pipeline, store: StoreWatcher, tasks: TaskQueue, sizes: Mapping[str, float]) -> None:
+    def __init__(
+        self, pipeline: Pipeline, store: StoreWatcher, tasks: TaskQueue, sizes: Mapping[str, Dimensions]
+    ) -> None:
         self._pipeline, self._store, self._tasks, self._sizes = pipeline, store, tasks, sizes
         self._next_poll = 0.0
         self._kept: dict[str, tuple[View, ...]] = {}
+        self.models = ModelKeeper(pipeline, store, tasks)
 
     def choose(self, names: Sequence[str] | None, taken: Collection[str] = ()) -> list[StoredObject]:
         """The stored objects in `names`, or else as many of the newest as there is room for, but none in `taken`."""
@@ -81,8 +86,9 @@ class ObjectManager:
     def poll_store(self) -> None:
         """Call it often. Now and then it has the tracked objects follow what others did to the store.
 
-        It also stores the views that they have learnt since.
+        It also stores the views and models that they have learnt since.
         """
+        self.models.poll()
         if (now := time.perf_counter()) >= self._next_poll and self._tasks.idle and self._active():
             self._next_poll = now + _POLL_SECONDS
             lessons = {name: self._pipeline.objects[name].lesson for name in self._active()}
@@ -93,17 +99,18 @@ class ObjectManager:
                 if not _same_learnt(each, self._kept.get(name, lessons[name].given))
             }
             self._kept = views
-            self._with_store(Request(List(), True), lambda: self._keep_learnt(news), lambda _: None)
+            self._with_store(Request(List(), True), lambda: self._keep_learnt(news), lambda _: None, writes=True)
 
     def teach(self, request: Request, frame: Frame, teach: Teach) -> None:
         """`frame` is the last one stepped, and the place that `teach` marks is in it."""
-        teach = replace(teach, size=teach.size or self._sizes.get(teach.name or ""))
         objects = dict(self._pipeline.objects)
         seen = {name: replace(each.seen) for name, each in objects.items()}
 
         def study() -> _Studied:
-            taught = self._pipeline.study(frame, teach)
+            taught = self._pipeline.study(frame, teach, self._given(teach.name, objects))
             same = _same_objects(taught.seen, seen)
+            if not taught.shape and isinstance(shape := self._given(_renewed(teach.name, same), objects), Shape):
+                taught = self._pipeline.study(frame, teach, shape)  # a shape decides how it is learnt
             replaced = teach.name, _renewed(teach.name, same)
             others = {name: each.lesson.views for name, each in objects.items() if name not in replaced}
             advice = advise(taught.lesson.views[0], others)
@@ -152,7 +159,9 @@ class ObjectManager:
 
         self._with_store(request, lambda: self._store.known, reply)
 
-    def _with_store(self, request: Request, work: Callable[[], _T], then: Callable[[_T], object]) -> None:
+    def _with_store(
+        self, request: Request, work: Callable[[], _T], then: Callable[[_T], object], *, writes: bool = False
+    ) -> None:
         """As `TaskQueue.on_worker`, but first follow what others have done to the store."""
 
         def follow_and_work() -> _T:
@@ -160,7 +169,7 @@ class ObjectManager:
                 self._tasks.before_step(request, self._follow(old, new))
             return work()
 
-        self._tasks.on_worker(request, follow_and_work, then)
+        self._tasks.on_worker(request, follow_and_work, then, droppable=not writes)
 
     def _keep_learnt(self, views: Mapping[str, Sequence[View]]) -> None:
         for name, each in views.items():
@@ -175,8 +184,8 @@ class ObjectManager:
     def _follow(self, old: StoredObject, new: StoredObject | None) -> Callable[[], None]:
         """Do the slow part of following a change, and return the part that is for the frames' thread."""
         pipeline = self._pipeline
-        taught_again = new and not is_same_teaching(old, new) and old.name in pipeline.objects
-        recalled = self._recall(new) if new and taught_again else None
+        changed = new and not (is_same_teaching(old, new) and is_similar(old.shape, new.shape))
+        recalled = self._recall(new) if new and changed and old.name in pipeline.objects else None
 
         def apply() -> None:
             if old.name not in self._active():
@@ -184,6 +193,8 @@ class ObjectManager:
             if new is None or (new.name != old.name and new.name in pipeline.objects):
                 pipeline.change(Forget(old.name))
             elif recalled:
+                if new.name != old.name:
+                    pipeline.rename(old.name, new.name)
                 pipeline.adopt(new.name, recalled)
             else:
                 if new.name != old.name:
@@ -211,7 +222,7 @@ class ObjectManager:
         if renews and renews != name:
             pipeline.rename(renews, name)
         pipeline.adopt(name, taught)
-        stored = StoredObject(name, taught.lesson.size, taught.lesson.views, time.time(), taught.size_guessed)
+        stored = _as_stored(name, taught)
         taken = set(pipeline.objects)
 
         def keep() -> str:
@@ -233,6 +244,13 @@ class ObjectManager:
             self._tasks.after_state(request, lambda: request.reply(name=stored_as, advice=studied.advice))
 
         self._tasks.on_worker(request, keep, reply)
+
+    def _given(self, name: str | None, objects: Mapping[str, TrackedObject]) -> Dimensions | None:
+        """What to teach `name` with. A shape that it has outlasts teaching."""
+        tracked, stored = objects.get(name or ""), self._store.known.get(name or "")
+        given = self._sizes.get(name or "")
+        shape = tracked.current_shape if tracked else stored.shape if stored else None
+        return given if isinstance(given, Shape) else resized_to(shape, given)
 
     def _names_of_same(self, studied: _Studied) -> list[str]:
         """While it was studied, the same objects may have been renamed, and more may have been taught."""
@@ -261,6 +279,12 @@ class ObjectManager:
 def _same_learnt(views: Sequence[View], others: Sequence[View]) -> bool:
     """Whether they hold the very same learnt views."""
     return [id(view) for view in views if view.learnt] == [id(view) for view in others if view.learnt]
+
+
+def _as_stored(name: str, taught: TrackedObject) -> StoredObject:
+    """With its first model, which fixes its frame."""
+    lesson, model = taught.lesson, Learnt(taught.lesson).better(None) if taught.stored else None
+    return StoredObject(name, lesson.size, lesson.views, time.time(), taught.size_guessed, taught.current_shape, model)
 
 
 def _same_objects(taught: Observation, others: Mapping[str, Observation]) -> list[str]:

@@ -10,6 +10,7 @@ from arbridge.errors import InputError
 from arbridge.ipc.commands import Teach, parse_command
 from arbridge.pipeline.command_log import SOURCE_LOST, Entry
 from arbridge.pipeline.step import Change, Pipeline
+from arbridge.shapes import Shape
 from arbridge.sources import Frame
 from arbridge.sources.images import decode_image
 from arbridge.store import archive
@@ -35,7 +36,7 @@ def apply_entry(pipeline: Pipeline, frame: Frame, entry: object) -> None:
         raise InputError(f"{entry['command']} has no place in a recording")
     pixels = decode_image(BytesIO(_bytes(entry, "picture")), "the picture to teach from", ["PNG"])
     taught_in = replace(frame, pixels=pixels, time=frame.time - as_number("ago", entry.get("ago"), 0, 1e9))
-    tracked = pipeline.study(taught_in, command)
+    tracked = pipeline.study(taught_in, command, Shape.from_plain(entry["shape"]) if "shape" in entry else None)
     tracked.size_guessed |= entry.get("size_guessed") is True
     return pipeline.adopt(as_name(command.name), tracked)
 

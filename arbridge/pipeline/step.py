@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import logging
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 
 import cv2
@@ -17,6 +18,7 @@ from arbridge.lens import resized
 from arbridge.limits import MAX_MASK_SIDE, MIN_OBJECT_SIDE
 from arbridge.pipeline import mirror
 from arbridge.pipeline.command_log import CommandLog
+from arbridge.shapes import Dimensions, Shape, resized_to, size_and_shape
 from arbridge.sources import Frame
 from arbridge.state import Lens, Mask, ObjectState, Presence, Snapshot
 from arbridge.store.archive import StoredObject
@@ -27,6 +29,8 @@ from arbridge.vision.view import View
 
 Change = Forget | Recentre | Freeze | Configure
 
+_log = logging.getLogger(__name__)
+
 
 @dataclass(eq=False)
 class TrackedObject:
@@ -35,6 +39,8 @@ class TrackedObject:
     lesson: Lesson
     controller: Controller
     size_guessed: bool
+    shape: Shape | None = None
+    """As it was given; it may have been resized since."""
     stored: bool = False
     """Whether it stands for a stored or shipped object, and is not for this run alone."""
     taught_at: float | None = None
@@ -47,6 +53,10 @@ class TrackedObject:
     @property
     def seen(self) -> Observation:
         return self.lesson.seen
+
+    @property
+    def current_shape(self) -> Shape | None:
+        return self.shape and self.shape.resized(self.lesson.size or self.shape.size)
 
     def resize(self, size: float) -> None:
         """Give it its true size, in metres."""
@@ -110,22 +120,41 @@ class Pipeline:
             as_point(place[:2], frame.pixels)
         return mirror.mirrored_teach(replace(teach, box=box), frame.pixels.shape[1]) if self.mirrored else teach
 
-    def study(self, frame: Frame, teach: Teach) -> TrackedObject:
-        """Learn the object that `teach` marks in `frame`. Nothing changes until it is adopted."""
-        lesson = self._tracker.study(frame.pixels, box=teach.box, point=teach.point, ring=teach.ring, size=teach.size)
-        tracked = TrackedObject(lesson, Controller(), size_guessed=not teach.size)
+    def study(self, frame: Frame, teach: Teach, given: Dimensions | None = None) -> TrackedObject:
+        """Learn the object that `teach` marks in `frame`. Nothing changes until it is adopted.
+
+        A size in `teach` takes the place of one that is `given`, and scales a shape.
+        """
+        size, shape = size_and_shape(resized_to(given, teach.size))
+        lesson = self._tracker.study(
+            frame.pixels, box=teach.box, point=teach.point, ring=teach.ring, size=size, shape=shape
+        )
+        tracked = TrackedObject(lesson, Controller(), not (size or shape), shape)
         tracked.taught_at, tracked.taught_by = frame.time, (frame, teach)
         self._state(tracked, frame, tracked.seen)  # this fixes its rest point
         return tracked
 
-    def recall(self, views: Sequence[View], size: float | None) -> TrackedObject:
+    def recall(
+        self, views: Sequence[View], given: Dimensions | None, model: Mapping[str, np.ndarray] | None = None
+    ) -> TrackedObject:
         """Like `study`, from stored views. The object is lost until a frame shows it."""
-        return TrackedObject(self._tracker.recall(views, size=size), Controller(), size_guessed=not size)
+        size, shape = size_and_shape(given)
+        lesson = self._tracker.recall(views, model=model, size=size, shape=shape)
+        return TrackedObject(lesson, Controller(), not given, shape)
 
-    def recall_stored(self, stored: StoredObject, size: float | None = None) -> TrackedObject:
-        """A `size` takes the place of the stored one."""
-        tracked = self.recall(stored.views, size or stored.size)
-        tracked.stored, tracked.size_guessed = True, not (size or stored.given_size)
+    def recall_stored(self, stored: StoredObject, given: Dimensions | None = None) -> TrackedObject:
+        """What is `given` takes the place of the stored size or shape."""
+        if given:
+            stored = stored.with_shape(given) if isinstance(given, Shape) else stored.with_size(given)
+        try:
+            model = stored.model.arrays() if stored.model else None
+            tracked = self.recall(stored.views, stored.shape or stored.size, model)
+        except InputError as error:
+            if not stored.model:
+                raise
+            _log.warning("%r is learnt again from its first view: %s", stored.name, error)
+            return self.recall_stored(replace(stored, model=None))
+        tracked.stored, tracked.size_guessed = True, not stored.given_size
         return tracked
 
     def adopt(self, name: str, tracked: TrackedObject) -> None:
@@ -179,14 +208,17 @@ class Pipeline:
     def _log_teaching(self, name: str, frame: Frame, teach: Teach, size: float | None) -> None:
         if self.command_log:
             tracked = self.objects[name]
-            self.command_log.note_teaching(name, frame, replace(teach, size=size), size_guessed=tracked.size_guessed)
+            self.command_log.note_teaching(
+                name, frame, replace(teach, size=size), tracked.shape, size_guessed=tracked.size_guessed
+            )
             self.command_log.note(Configure(name, settings=asdict(tracked.controller.settings)))
 
     def _log_first_sights(self, command_log: CommandLog, step: Step) -> None:
         for name, seen in step.seen.items():
             if name not in command_log.taught and _is_wholly_in_view(seen):
                 # A size is that of the taught box, which is now another.
-                size = step.snapshot.objects[name].size * max(seen.box[2:]) / seen.span
+                factor = 1.0 if self.objects[name].shape else max(seen.box[2:]) / seen.span
+                size = step.snapshot.objects[name].size * factor
                 self._log_teaching(name, step.frame, Teach(box=as_box(seen.box, step.frame.pixels)), size)
 
     def _named(self, name: str | None) -> list[TrackedObject]:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from arbridge.limits import MAX_VIEWS
 from arbridge.store.archive import StoredObject
+from arbridge.store.models import StoredModel
 from arbridge.store.objects import ObjectStore, default_name
 from arbridge.vision.view import View, taught_of, with_learnt
 
@@ -86,6 +87,15 @@ class StoreWatcher:
                 if stored and np.array_equal(stored.views[0].picture, views[0].picture):
                     self._save(replace(stored, views=with_learnt(stored.views, [v for v in views if v.learnt])))
 
+    def change_model(self, view: View, change: Callable[[StoredModel | None], StoredModel | None]) -> None:
+        """Change the model of whatever was taught in `view`, unless that has been removed or taught again."""
+        assert self._store
+        with self._store.locked():
+            for stored in self._store.all().values():
+                same = np.array_equal(stored.views[0].picture, view.picture)
+                if same and (model := change(stored.model)) is not stored.model:
+                    self._store.save(replace(stored, model=model))  # `_save` would hide what others did meanwhile
+
     def remove(self, name: str) -> bool:
         """Say whether there was such an object."""
         if not (self._store and self.can_write(name) and name in self._store.all()):
@@ -101,5 +111,5 @@ class StoreWatcher:
 
 
 def is_same_teaching(a: StoredObject, b: StoredObject) -> bool:
-    """Whether two objects differ at most in name, size and what play has taught."""
+    """Whether two objects differ at most in name, size, shape and what play has taught."""
     return a.taught == b.taught and np.array_equal(a.views[0].picture, b.views[0].picture)

@@ -22,6 +22,7 @@ class TaskQueue:
 
     def __init__(self) -> None:
         self._worker = ThreadPoolExecutor(1, "arbridge-worker")
+        self._closing = False
         self._waiting: deque[None] = deque()
         self._before_step: deque[tuple[Request, Callable[[], object]]] = deque()
         self._after_state: deque[tuple[Request, Callable[[], object]]] = deque()
@@ -36,11 +37,23 @@ class TaskQueue:
         if len(self._waiting) >= MAX_WAITING_COMMANDS:
             raise ArbridgeError(f"{MAX_WAITING_COMMANDS} commands are still being carried out: wait for their replies")
 
-    def on_worker(self, request: Request, work: Callable[[], _T], then: Callable[[_T], object] | None = None) -> None:
-        """Do `work` on the worker's thread, after any that came before, and pass its result to `then` before a step."""
+    def on_worker(
+        self,
+        request: Request,
+        work: Callable[[], _T],
+        then: Callable[[_T], object] | None = None,
+        *,
+        droppable: bool = False,
+    ) -> None:
+        """Do `work` on the worker's thread, after any that came before, and pass its result to `then` before a step.
+
+        Work is `droppable` if it is of no use without another step.
+        """
 
         def run() -> None:
             try:
+                if droppable and self._closing:
+                    raise ArbridgeError("the server is stopping")
                 result = work()
             finally:
                 self._waiting.pop()
@@ -67,7 +80,8 @@ class TaskQueue:
             _attempt(*self._after_state.popleft())
 
     def close(self) -> None:
-        """Finish what the worker was given, so that an object that was shown is also stored."""
+        """Finish what the worker was given and may not drop, so that an object that was shown is also stored."""
+        self._closing = True
         self._worker.shutdown()
 
 

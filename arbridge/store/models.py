@@ -24,8 +24,10 @@ class StoredModel:
 
     Attributes
     ----------
-    kind, sides
-        As in the object's `Geometry`.
+    kind
+        What the object was last taken for.
+    sides
+        Those that its keyframes show, as in `Geometry.sides`.
     """
 
     kind: Kind
