@@ -20,6 +20,8 @@ _SIZE, _EXTENT = (SIDE, SIDE), (SPAN, SPAN)
 _MARGIN_AREA = float(MARGIN.sum())
 _INWARD = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
 _UPRIGHT_SIDE = 80
+_SMOOTHING = 0.65
+"""In pixels of the patch: enough that they do not show as steps when the mask is enlarged."""
 _FRACTION_BITS = 4
 
 
@@ -83,7 +85,7 @@ class ObjectPatch:
 
     def upright(self, mask: np.ndarray) -> tuple[np.ndarray, Rect]:
         """`mask` as an observation's `matte` and `mask_rect`."""
-        solid = cv2.convertScaleAbs(mask, alpha=255)
+        solid = cv2.convertScaleAbs(cv2.GaussianBlur(mask, (3, 3), _SMOOTHING), alpha=255)
         x, y, w, h = cv2.boundingRect(solid)
         bounds = self.region.shifted((x + (w - SIDE) / 2) / SPAN, (y + (h - SIDE) / 2) / SPAN)
         rect = covering_rect(bounds.stretched((w + 1) / SPAN, (h + 1) / SPAN).box(1), self.context.pyramid.size)
