@@ -9,6 +9,7 @@ settings.load_profile("seeded")
 
 QUICK = (
     "controller/test_align.py",
+    "controller/test_continuity.py",
     "controller/test_controller.py",
     "engines/",
     "ipc/test_codec.py",

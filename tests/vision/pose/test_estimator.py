@@ -29,7 +29,7 @@ from testkit.controller.rig import (
 
 HERE = Pose((0.0, 0.0, -0.5))
 SMALL = lens_of((640, 360))
-BLOCK, WAND = carton(), wand()
+BLOCK, WAND = carton(), wand(colours=((40, 80, 220), (40, 190, 90), (40, 190, 90)))
 SLANTED = Pose((0.0, 0.0, -0.6), turned(roll=0.5))
 
 
@@ -83,7 +83,7 @@ def test_a_size_and_a_shape_together_are_refused():
         (BALL, HERE, {"size": BALL.size}, Kind.BALL, Axes.NONE),
         (BALL, HERE, {"shape": "ball:0.067"}, Kind.BALL, Axes.NONE),
         (CARD, HERE, {"size": CARD.size}, Kind.RIGID, Axes.ALL),
-        (BLOCK, HERE, {"shape": "box:0.05x0.14x0.09"}, Kind.RIGID, Axes.ALL),
+        (carton((0.1, 0.14, 0.03)), HERE, {"shape": "box:0.03x0.14x0.1"}, Kind.RIGID, Axes.ALL),
         (WAND, SLANTED, {"shape": "stick:0.3"}, Kind.STICK, Axes.DIRECTION),
     ],
 )
