@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
+from arbridge.quaternions import multiply
 from arbridge.sources.scene import Pose, lens_of, turned
 from benchmarks import report
 from benchmarks.controller import plots
@@ -98,7 +99,8 @@ def rotation(rig: Rig) -> tuple[str, list[Shot]]:
     runs["0.5 m, the lens taken to be 78°, not 65°"] = rig.run(tumble(0.5), 8, lens=lens_of((1280, 720), 78))
     rows = []
     for name, shots in runs.items():
-        errors = np.array([degrees_between(shot.state.rotation, shot.pose.rotation) for shot in shots])
+        taught = shots[0].pose.rotation
+        errors = np.array([degrees_between(multiply(s.state.rotation, taught), s.pose.rotation) for s in shots])
         flips = np.count_nonzero(np.diff(errors) > 15)
         fitted = np.mean([shot.fitted for shot in shots])
         rows.append([name, f"{np.median(errors):.2f}°", f"{np.percentile(errors, 95):.2f}°", flips, f"{fitted:.0%}"])

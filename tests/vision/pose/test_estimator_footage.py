@@ -1,4 +1,5 @@
 import math
+from functools import cache
 
 import numpy as np
 import pytest
@@ -8,10 +9,11 @@ from testkit.controller.footage import prop_clip
 from testkit.controller.hands import presses
 
 pytestmark = pytest.mark.footage
+tracked = cache(prop_clip)
 
 
 def states_of(data, name, frames=None):
-    return [state for _, state in prop_clip(data, name, frames)]
+    return [state for _, state in tracked(data, name, frames)]
 
 
 @pytest.mark.parametrize("name", ["juggle-blue", "juggle-red", "green-ball-sunlit"])
@@ -27,7 +29,7 @@ def test_a_hand_ends_up_soft(data, name):
 
 @pytest.mark.parametrize("name", ["mug-webcam", "blue-toy", "cube-in-hand", "liquor"])
 def test_with_no_size_nothing_is_pressed(data, name):
-    assert presses(prop_clip(data, name)) == []
+    assert presses(tracked(data, name, None)) == []
 
 
 @pytest.mark.parametrize("name", ["charuco", "chess-sheet", "postcard"])
@@ -36,3 +38,10 @@ def test_a_print_neither_flips_nor_swings_as_it_is_learnt(data, name):
     assert np.linalg.norm(spins, axis=1).max() < math.radians(360)
     if name == "postcard":
         assert np.linalg.norm(spins[:, :2], axis=1).max() < math.radians(100)
+
+
+def test_a_turning_cube_keeps_its_distance(data):
+    reference = np.loadtxt(data / "props" / "cube-in-hand" / "poses.txt", delimiter=",")
+    positions = np.array([state.position for state in states_of(data, "cube-in-hand")])[reference[:, 0].astype(int)]
+    ratios = np.linalg.norm(positions, axis=1) / np.linalg.norm(reference[:, 4:], axis=1)
+    assert np.percentile(abs(ratios / ratios[0] - 1), 90) < 0.15
