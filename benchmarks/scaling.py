@@ -19,7 +19,7 @@ import numpy as np
 import psutil
 
 from arbridge.sources.demo import PERIOD, Demo
-from arbridge.sources.scene import Ball, Pose, Renderer, Thing, lens_of, room
+from arbridge.sources.scene import Ball, BodyPose, Renderer, Thing, lens_of, room
 from benchmarks.report import parser, publish, table
 from testkit.boards import board_views
 from testkit.cli import COMMAND
@@ -64,7 +64,7 @@ def ball_clip(path: Path, size: tuple[int, int], across: int) -> tuple[Path, tup
     renderer, depth = Renderer(lens, room(size), noise=2.0), lens.fx * ball.size / across
     reach = min(across, size[1] / 8) / across * ball.size
     turns = np.linspace(0, 2 * np.pi, BALL_FRAMES, endpoint=False)
-    poses = [Pose((reach * np.cos(turn), reach * np.sin(turn), -depth)) for turn in turns]
+    poses = [BodyPose((reach * np.cos(turn), reach * np.sin(turn), -depth)) for turn in turns]
     pictures = (renderer.render({"ball": Thing(ball, pose)}, seed=seed) for seed, pose in enumerate(poses))
     return write_video(path, pictures), ball.box(poses[0], lens)
 

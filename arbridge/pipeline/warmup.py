@@ -11,7 +11,7 @@ from numba.core import event
 
 from arbridge.lens import lens_from_fov
 from arbridge.shapes import primitive
-from arbridge.sources.scene import Block, Capsules, Pose, Renderer, Thing, turned, wand
+from arbridge.sources.scene import Block, BodyPose, Capsules, Renderer, Thing, turned, wand
 from arbridge.state import Box, Presence
 from arbridge.vision.observation import seen_as_taught
 from arbridge.vision.pose import geometry
@@ -23,6 +23,7 @@ from arbridge.vision.tracker import Tracker
 
 _LENS = lens_from_fov(160, 120)
 _RADIUS = 14
+_DISC = 60.0 - _RADIUS, 60.0 - _RADIUS, 2.0 * _RADIUS, 2.0 * _RADIUS
 _MOST_FRAMES_TO_LOSE = 60
 _SIDES = 0.1, 0.1, 0.06
 
@@ -40,7 +41,7 @@ def warm_up_picture(method: str) -> None:
     first = _disc(room, 60)
     tracker.study(first, point=(60, 60))
     tracker.study(first, ring=(60, 60, 1.5 * _RADIUS))
-    lesson = tracker.study(first, box=(60 - _RADIUS, 60 - _RADIUS, 2 * _RADIUS, 2 * _RADIUS))
+    lesson = tracker.study(first, box=_DISC)
     advise(lesson.views[0], {"itself": lesson.views})
     tracker.adopt("taught", lesson)
     for x in (61, 63, 65):
@@ -55,7 +56,7 @@ def warm_up_picture(method: str) -> None:
 
 def warm_up_stick() -> None:
     """Teach a stick, follow it, and find it again."""
-    frame, box, mask = _filmed(wand(0.3, 0.02), Pose((0.0, 0.0, -0.45), turned(roll=0.6)))
+    frame, box, mask = _filmed(wand(0.3, 0.02), BodyPose((0.0, 0.0, -0.45), turned(roll=0.6)))
     if taught := StickTracker.detect(frame, box, mask, _LENS, known=True):
         taught.update(frame, _LENS, None, learn=True)
         restored = StickTracker.restore(taught.state())
@@ -66,10 +67,10 @@ def warm_up_stick() -> None:
 def warm_up_solids() -> None:
     """Fit a ball's rim. Teach a block with its shape, turn it until it has keyframes, and find it again."""
     disc = _disc(np.zeros_like(_room()), 60)
-    BallTracker().fit(disc, seen_as_taught(tuple(cv2.boundingRect(disc[..., 2])), disc[..., 2]), _LENS)
+    BallTracker().fit(disc, seen_as_taught(_DISC, disc[..., 2]), _LENS)
     pattern = np.random.default_rng(0).integers(0, 256, (8, 8, 3), np.uint8).repeat(8, axis=0).repeat(8, axis=1)
     block = Block([pattern] * 6, _SIDES)
-    first, *later = (_filmed(block, Pose((0.0, 0.0, -0.22), turned(yaw=0.07 * k))) for k in range(7))
+    first, *later = (_filmed(block, BodyPose((0.0, 0.0, -0.22), turned(yaw=0.07 * k))) for k in range(7))
     if taught := RigidTracker.teach(*first, _LENS, shape=primitive("box", *_SIDES)):
         for frame, _, _ in later:
             taught.track(frame, _LENS, learn=True)
@@ -87,7 +88,7 @@ def _disc(room: np.ndarray, x: int) -> np.ndarray:
     return cv2.circle(room.copy(), (x, 60), _RADIUS, (20, 90, 240), cv2.FILLED)
 
 
-def _filmed(body: Block | Capsules, pose: Pose) -> tuple[np.ndarray, Box, np.ndarray]:
+def _filmed(body: Block | Capsules, pose: BodyPose) -> tuple[np.ndarray, Box, np.ndarray]:
     """A frame, and the body's box and mask in it."""
     renderer, things = Renderer(_LENS, _room()), {"body": Thing(body, pose)}
     truth = renderer.truth(things)["body"]

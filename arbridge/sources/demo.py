@@ -10,7 +10,7 @@ import numpy as np
 from arbridge.checks import check_frame_size
 from arbridge.sources.feed import Feed, Playback
 from arbridge.sources.frame import DEFAULT_RATE, Frame
-from arbridge.sources.scene import Ball, Card, Pose, Renderer, Thing, Truth, leaf, lens_of, postcard, room, turned
+from arbridge.sources.scene import Ball, BodyPose, Card, Renderer, Thing, Truth, leaf, lens_of, postcard, room, turned
 from arbridge.sources.scene.bodies import Body
 from arbridge.sources.scene.renderer import WHITE
 from arbridge.sources.source import Source
@@ -96,16 +96,16 @@ class Demo(Source):
             for name, body in self._bodies.items()
         }
 
-    def _pose(self, name: str, seconds: float) -> Pose:
+    def _pose(self, name: str, seconds: float) -> BodyPose:
         right, up, depth = _place(name, seconds)
         half_width, half_height = self.lens.cx / self.lens.fx * depth, self.lens.cy / self.lens.fy * depth
         position = (right * half_width, up * half_height, -depth)
         if name == "ball":
-            return Pose(position)
+            return BodyPose(position)
         if name == "card":
             yaw, pitch, roll = 0.55 * _wave(seconds, 3), 0.4 * _wave(seconds, 5), 0.45 * _wave(seconds, 4)
-            return Pose(position, turned(yaw=yaw, pitch=pitch, roll=roll))
-        return Pose(position, turned(yaw=0.3 * _wave(seconds, 11), roll=0.35 * _wave(seconds, 9)))
+            return BodyPose(position, turned(yaw=yaw, pitch=pitch, roll=roll))
+        return BodyPose(position, turned(yaw=0.3 * _wave(seconds, 11), roll=0.35 * _wave(seconds, 9)))
 
 
 def lamp_at(seconds: float) -> Vector:

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from arbridge.quaternions import multiply
-from arbridge.sources.scene import Pose, lens_of, turned
+from arbridge.sources.scene import BodyPose, lens_of, turned
 from benchmarks import report
 from benchmarks.controller import plots
 from testkit.controller.rig import (
@@ -44,10 +44,10 @@ def tour(rig: Rig) -> dict[tuple[float, bool], list[Shot]]:
     half = np.array([LENS.cx, LENS.cy]) / LENS.fx * 0.98
     places = np.array([(*(spot * (half * depth - margin)), -depth) for depth, spot in stops])
 
-    def path(time: float) -> Pose:
+    def path(time: float) -> BodyPose:
         k, since = divmod(max(time, 0), _MOVE + _STAY)
         before, after = places[max(int(k) - 1, 0)], places[min(int(k), len(places) - 1)]
-        return Pose(tuple((before + (after - before) * ease(since / _MOVE)).tolist()))
+        return BodyPose(tuple((before + (after - before) * ease(since / _MOVE)).tolist()))
 
     found: dict[tuple[float, bool], list[Shot]] = {}
     for shot in rig.run(path, len(stops) * (_MOVE + _STAY), boxed=True):
@@ -74,7 +74,7 @@ def position(rigs: dict[str, Rig]) -> str:
 
 def feel(rigs: dict[str, Rig]) -> tuple[str, list[Shot], list[Shot]]:
     runs = {
-        name: (rig.run(lambda time: Pose((0.03, 0.02, -0.5)), 5, boxed=True)[30:], rig.run(sweep, 2.6, boxed=True))
+        name: (rig.run(lambda time: BodyPose((0.03, 0.02, -0.5)), 5, boxed=True)[30:], rig.run(sweep, 2.6, boxed=True))
         for name, rig in rigs.items()
     }
     rows = []
@@ -89,8 +89,8 @@ def feel(rigs: dict[str, Rig]) -> tuple[str, list[Shot], list[Shot]]:
 
 
 def rotation(rig: Rig) -> tuple[str, list[Shot]]:
-    def slanted(time: float) -> Pose:
-        pose = tumble(0.5)(time - 1) if time > 1 else Pose((0.0, 0.0, -0.5))
+    def slanted(time: float) -> BodyPose:
+        pose = tumble(0.5)(time - 1) if time > 1 else BodyPose((0.0, 0.0, -0.5))
         slant = 1 - ease(time)
         return replace(pose, rotation=turned(yaw=0.3 * slant, pitch=0.18 * slant)) if time < 1 else pose
 

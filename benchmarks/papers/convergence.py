@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from arbridge import Tracker
-from arbridge.sources.scene import Ball, Pose, Renderer, Thing, lens_of, room
+from arbridge.sources.scene import Ball, BodyPose, Renderer, Thing, lens_of, room
 from arbridge.state import Vector
 from arbridge.vision.colour.model import SMOOTHING
 from arbridge.vision.view import View
@@ -39,7 +39,7 @@ def shots(ways: list[float], start: int = 0) -> Iterator[tuple[np.ndarray, np.nd
     """Frames and masks of a wandering ball, each lit the given part of the way from indoors to outdoors."""
     renderer, ball = Renderer(lens_of(SIZE), room(SIZE), noise=3.0), Ball(0.12)
     for n, way in enumerate(ways, start):
-        things = {"ball": Thing(ball, Pose((0.2 * math.sin(n / 9), 0.12 * math.sin(n / 14), -0.6)))}
+        things = {"ball": Thing(ball, BodyPose((0.2 * math.sin(n / 9), 0.12 * math.sin(n / 14), -0.6)))}
         lamp: Vector = tuple((_INDOORS * (_OUTDOORS / _INDOORS) ** way).tolist())
         yield renderer.render(things, lamp=lamp, seed=n), renderer.truth(things)["ball"].full_mask()
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 import cv2
 import numpy as np
 
-from arbridge.sources.scene import Card, Pose, Renderer, Thing, lens_of, postcard, room, turned
+from arbridge.sources.scene import BodyPose, Card, Renderer, Thing, lens_of, postcard, room, turned
 from arbridge.state import Box
 from testkit.tracking.conditions import LAMPS
 
@@ -31,10 +31,10 @@ def lamps(seed: int) -> Shots:
 def crossing(seed: int, *, cluttered: bool = False) -> Shots:
     """A hand passes before a face of the same colour, in front of a bare wall or of the furnished room."""
     height = 0.012 * (seed - 2)
-    hand, face = Card(_hand(), 0.11), Thing(Card(_face(), 0.2), Pose((0, 0, -0.8)))
+    hand, face = Card(_hand(), 0.11), Thing(Card(_face(), 0.2), BodyPose((0, 0, -0.8)))
 
     def things(t: float) -> dict[str, Thing]:
-        pose = Pose((0.42 * (t - 0.5) * (-1) ** seed, height, -0.6), turned(roll=0.15 * math.sin(6 * t)))
+        pose = BodyPose((0.42 * (t - 0.5) * (-1) ** seed, height, -0.6), turned(roll=0.15 * math.sin(6 * t)))
         return {"it": Thing(hand, pose), "face": face}
 
     return _film(things, lambda _: (1, 1, 1), seed, cluttered=cluttered)
@@ -58,7 +58,7 @@ def _bending(seed: int) -> Callable[[float], dict[str, Thing]]:
         ripple = 8 * t * np.sin(rows / 16 + seed), 8 * t * np.sin(columns / 20 + seed)
         bent = cv2.remap(picture, columns + ripple[0], rows + ripple[1], cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
         place = (0.4 * (0.5 - t) * (-1) ** seed, 0.04 * (seed - 2) + 0.03 * math.sin(5 * t), -0.6)
-        return {"it": Thing(Card(bent), Pose(place, turned(yaw=0.5 * t)))}
+        return {"it": Thing(Card(bent), BodyPose(place, turned(yaw=0.5 * t)))}
 
     return things
 

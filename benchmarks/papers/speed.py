@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from arbridge import Tracker
-from arbridge.sources.scene import Card, Pose, Renderer, Thing, lens_of, postcard, room
+from arbridge.sources.scene import BodyPose, Card, Renderer, Thing, lens_of, postcard, room
 from benchmarks.report import parser, publish, table
 
 SIZE = 720, 480
@@ -15,7 +15,7 @@ SIZE = 720, 480
 def run(*, write: bool) -> None:
     lens, card = lens_of(SIZE), Card(postcard(), 0.1, 0.1)
     renderer, depth = Renderer(lens, room(SIZE), noise=2.0), lens.fx * card.size / 100
-    poses = [Pose((0.2 * np.sin(t), 0.1 * np.sin(1.7 * t), -depth)) for t in np.arange(300) / 20]
+    poses = [BodyPose((0.2 * np.sin(t), 0.1 * np.sin(1.7 * t), -depth)) for t in np.arange(300) / 20]
     rows = []
     for method in ("colour", "mcd"):
         frames = (renderer.render({"card": Thing(card, pose)}, seed=n) for n, pose in enumerate(poses))

@@ -14,7 +14,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from arbridge.sources.scene import SKINS, Capsules, Pose, Renderer, Thing, holding, lens_of
+from arbridge.sources.scene import SKINS, BodyPose, Capsules, Renderer, Thing, holding, lens_of
 from benchmarks.pose.motions import GRIP, Trajectory
 from benchmarks.pose.objects import Subject
 from benchmarks.pose.scan import Scan
@@ -82,7 +82,7 @@ def _shoot(subject: Subject, motion: str, random: np.random.Generator, folder: P
     np.savez(folder / "truth.npz", rotation=rotation, position=position, shown=shown)
 
 
-def _exposure(trajectory: Trajectory, time: float, length: float) -> list[Pose]:
+def _exposure(trajectory: Trajectory, time: float, length: float) -> list[BodyPose]:
     """Poses spread over the time that the shutter is open: more of them, the further the object's ends move."""
     opens, closes = trajectory.at(time - _SHUTTER / 2), trajectory.at(time + _SHUTTER / 2)
     moved = max(
@@ -92,7 +92,7 @@ def _exposure(trajectory: Trajectory, time: float, length: float) -> list[Pose]:
     return [trajectory.at(time + _SHUTTER * ((step + 0.5) / count - 0.5)) for step in range(count)]
 
 
-def _grip_width(body: Scan | Capsules, pose: Pose) -> float:
+def _grip_width(body: Scan | Capsules, pose: BodyPose) -> float:
     if isinstance(body, Capsules):
         return 2 * body.parts[0].radius
     axes = pose.axes()

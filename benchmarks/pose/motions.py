@@ -12,7 +12,7 @@ from __future__ import annotations
 import numpy as np
 
 from arbridge.quaternions import from_rotation_vector, multiply, rotated
-from arbridge.sources.scene import Pose, turned
+from arbridge.sources.scene import BodyPose, turned
 
 MOTIONS = {"solid": ("steer", "swing", "away", "turn"), "stick": ("steer", "slash", "away")}
 GRIP = -0.33
@@ -37,7 +37,7 @@ class Trajectory:
         self._home = np.append(random.uniform(-0.04, 0.04, 2), -max(0.52, 3 * length))
         self._way = int(random.choice([-1, 1]))
 
-    def at(self, time: float) -> Pose:
+    def at(self, time: float) -> BodyPose:
         wander = np.sin(self._rates * time + self._phases).mean(axis=0) * _smoothstep(time, _STILL, 0.9)
         shift, tilt, start = wander[:3] * _SHIFT, wander[3:] * _TILT, self._first
         if self._motion == "turn":
@@ -51,4 +51,4 @@ class Trajectory:
             rotation = multiply(turned(roll=self._way * sweep), multiply(turned(pitch=tilt[0]), start))
             grip = (0.0, GRIP * self._length, 0.0)
             shift = 0.5 * shift + grip - rotated(grip, rotation)
-        return Pose(tuple((self._home + shift).tolist()), rotation)
+        return BodyPose(tuple((self._home + shift).tolist()), rotation)

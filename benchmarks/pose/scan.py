@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 import trimesh
 
-from arbridge.sources.scene import Pose
+from arbridge.sources.scene import BodyPose
 from arbridge.sources.scene.space import image_from_space
 from arbridge.state import Box, Lens, Rect
 from arbridge.vision.jit import kernel
@@ -31,11 +31,11 @@ class Scan:
         self._texture = cv2.resize(texture, (_TEXTURE_SIDE, _TEXTURE_SIDE), interpolation=cv2.INTER_AREA)
         self._texels = (np.array(mesh.visual.uv) * (1, -1) + (0, 1)) * (_TEXTURE_SIDE - 1)
 
-    def box(self, pose: Pose, lens: Lens) -> Box | None:
+    def box(self, pose: BodyPose, lens: Lens) -> Box | None:
         pixels, depths = self._projected(pose, lens)
         return (*pixels.min(axis=0).tolist(), *np.ptp(pixels, axis=0).tolist()) if depths.min() > 0 else None
 
-    def paint(self, pose: Pose, lens: Lens, rect: Rect) -> tuple[np.ndarray, np.ndarray]:
+    def paint(self, pose: BodyPose, lens: Lens, rect: Rect) -> tuple[np.ndarray, np.ndarray]:
         pixels, depths = self._projected(pose, lens)
         normals = self._normals @ pose.axes().T
         facing = normals @ self._lamp
@@ -49,7 +49,7 @@ class Scan:
         layer = cv2.resize(layer, rect[2:], interpolation=cv2.INTER_AREA)
         return cv2.convertScaleAbs(layer[..., :3] / np.maximum(layer[..., 3:], 1e-6)), layer[..., 3].copy()
 
-    def _projected(self, pose: Pose, lens: Lens) -> tuple[np.ndarray, np.ndarray]:
+    def _projected(self, pose: BodyPose, lens: Lens) -> tuple[np.ndarray, np.ndarray]:
         points = (self.vertices @ pose.axes().T + pose.position) @ image_from_space(lens).T
         return points[:, :2] / points[:, 2:], points[:, 2]
 

@@ -11,7 +11,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from arbridge.sources.scene import Pose
+from arbridge.sources.scene import BodyPose
 from benchmarks.pose.films import FOV, LENS, Film
 from benchmarks.pose.objects import Subject
 from testkit import cli
@@ -40,7 +40,7 @@ def _judge(
     records: Sequence[Record], rotations: np.ndarray, place: np.ndarray, scored: np.ndarray, *, stick: bool = False
 ) -> Scores:
     """Rotation counts from the first record; `place` is each frame's error of position."""
-    reported = np.array([Pose(record["position"], record["rotation"]).axes() for record in records])
+    reported = np.array([BodyPose(record["position"], record["rotation"]).axes() for record in records])
     errors = rotations.transpose(0, 2, 1) @ reported @ (reported[0].T @ rotations[0])
     cosines = errors[:, 1, 1] if stick else (np.trace(errors, axis1=1, axis2=2) - 1) / 2
     angle = np.degrees(np.arccos(cosines.clip(-1, 1)))[scored]

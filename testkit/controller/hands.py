@@ -12,7 +12,7 @@ import numpy as np
 
 from arbridge.controller.controller import Controller
 from arbridge.controller.settings import Settings
-from arbridge.sources.scene import Pose
+from arbridge.sources.scene import BodyPose
 from arbridge.state import BUTTONS, ObjectState
 from testkit.controller.rig import BALL, LENS, Scripted, ease, stand_in
 
@@ -43,12 +43,12 @@ class Hand:
     def seconds(self) -> float:
         return self._times[-1]
 
-    def __call__(self, time: float) -> Pose:
+    def __call__(self, time: float) -> BodyPose:
         k = min(max(bisect.bisect(self._times, time), 1), len(self._times) - 1)
         share = min(max((time - self._times[k - 1]) / (self._times[k] - self._times[k - 1]), 0), 1)
         share = (1 - math.cos(math.pi * share)) / 2 if self._swings[k] else ease(share)
         place = self._places[k - 1] + share * (self._places[k] - self._places[k - 1])
-        return Pose(tuple((place + 0.0005 * np.sin(np.multiply((51, 58, 66), time))).tolist()))
+        return BodyPose(tuple((place + 0.0005 * np.sin(np.multiply((51, 58, 66), time))).tolist()))
 
     def move(self, offset: Sequence[float] | np.ndarray, seconds: float, *, swing: bool = False) -> Hand:
         """Go to `offset` from the rest point; a swing is half a sine wave."""

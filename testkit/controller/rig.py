@@ -14,7 +14,7 @@ from arbridge.controller.controller import Controller
 from arbridge.ipc.poses import extrapolated
 from arbridge.quaternions import from_tilt_and_roll
 from arbridge.sources import open_source
-from arbridge.sources.scene import Ball, Block, Capsules, Card, Pose, Renderer, Thing, lens_of, postcard, room
+from arbridge.sources.scene import Ball, Block, BodyPose, Capsules, Card, Renderer, Thing, lens_of, postcard, room
 from arbridge.state import Kind, Lens, ObjectState, Presence, Quaternion
 from arbridge.vision.observation import Observation, never_seen
 from arbridge.vision.pose.estimator import Estimator
@@ -22,7 +22,7 @@ from arbridge.vision.pose.fitter import Fit, Fitter
 from arbridge.vision.tracker import Tracker
 from arbridge.vision.view import View
 
-Motion = Callable[[float], Pose]
+Motion = Callable[[float], BodyPose]
 Body = Ball | Card | Block | Capsules
 LENS = lens_of((1280, 720))
 BALL = Ball()
@@ -36,7 +36,7 @@ class Shot:
     """One frame's truth and result."""
 
     time: float
-    pose: Pose
+    pose: BodyPose
     state: ObjectState
     fitted: bool
     boxed: ObjectState | None
@@ -59,10 +59,10 @@ class Rig:
     rate: float = 30.0
     noise: float = 3.0
     shutter: float = 1 / 100
-    extras: Callable[[float, Pose], dict[str, Thing]] = lambda time, pose: {}
+    extras: Callable[[float, BodyPose], dict[str, Thing]] = lambda time, pose: {}
     lamp: Callable[[float], tuple[float, float, float]] = lambda time: (1.0, 1.0, 1.0)
 
-    def film(self, path: Motion, seconds: float) -> Iterator[tuple[float, Pose, np.ndarray]]:
+    def film(self, path: Motion, seconds: float) -> Iterator[tuple[float, BodyPose, np.ndarray]]:
         renderer = Renderer(self.lens, self.background, noise=self.noise)
         for index in range(round(seconds * self.rate)):
             time = index / self.rate
@@ -92,7 +92,7 @@ class Rig:
             shots.append(Shot(time, pose, state, lesson.estimator.fitter.fit is not None, alone))
         return shots
 
-    def size(self, pose: Pose) -> float:
+    def size(self, pose: BodyPose) -> float:
         """A ball's diameter, or else the longer side of the body's box at the depth of its centre."""
         if isinstance(self.body, Ball):
             return self.body.size
@@ -114,7 +114,7 @@ class Scripted(Fitter):
         return self.estimator.seen
 
 
-def stand_in(body: Body, pose: Pose, lens: Lens, random: np.random.Generator) -> Observation:
+def stand_in(body: Body, pose: BodyPose, lens: Lens, random: np.random.Generator) -> Observation:
     """The true box, as a tracker might report it: a few per cent off, and wavering by 0.5% in place and 1% in size."""
     left, top, width, height = body.box(pose, lens)
     span = body.size * lens.fx / -pose.position[2] * random.normal(1.03, 0.01)
@@ -122,14 +122,14 @@ def stand_in(body: Body, pose: Pose, lens: Lens, random: np.random.Generator) ->
     return Observation(Presence.TRACKED, (x, y, width, height), 1.0, (lens.width, lens.height), span)
 
 
-def fingers(time: float, pose: Pose) -> dict[str, Thing]:
+def fingers(time: float, pose: BodyPose) -> dict[str, Thing]:
     """Two fingers from the right and a thumb from the left, which close on a ball after half a second."""
     x, y, z = pose.position
     nearer = 1 + 0.04 / z
     grip = 0.045 + 0.06 * max(1 - 2 * time, 0)
     places = (grip, 0.011), (grip, -0.009), (-grip - 0.005, -0.008)
     return {
-        f"finger {k}": Thing(FINGER, Pose(((x + dx) * nearer, (y + dy) * nearer, z * nearer)))
+        f"finger {k}": Thing(FINGER, BodyPose(((x + dx) * nearer, (y + dy) * nearer, z * nearer)))
         for k, (dx, dy) in enumerate(places)
     }
 
@@ -144,7 +144,7 @@ def degrees_between(a: Quaternion, b: Quaternion) -> float:
     return math.degrees(2 * math.acos(min(abs(float(np.dot(a, b))), 1.0)))
 
 
-def position_error(state: ObjectState, pose: Pose) -> float:
+def position_error(state: ObjectState, pose: BodyPose) -> float:
     """As a share of the range."""
     return math.dist(state.position, pose.position) / math.hypot(*pose.position)
 
@@ -155,19 +155,19 @@ def real_room(data: Path) -> np.ndarray:
         return next(source.frames()).pixels
 
 
-def sweep(time: float) -> Pose:
+def sweep(time: float) -> BodyPose:
     """From side to side at 0.6 m, passing the middle at 1 m/s."""
-    return Pose((-0.2 * math.cos(5 * time), 0.0, -0.6))
+    return BodyPose((-0.2 * math.cos(5 * time), 0.0, -0.6))
 
 
 def tumble(depth: float, tilt: float = 50.0) -> Motion:
     """A card that starts square at 0.5 m, goes to `depth`, and rolls on while it tilts every way by up to `tilt`°."""
 
-    def pose(time: float) -> Pose:
+    def pose(time: float) -> BodyPose:
         lean = math.radians(tilt) * math.sin(1.9 * time) * ease(time)
         z = 0.5 + (depth - 0.5) * ease(time / 1.5)
         rotation = from_tilt_and_roll(lean * math.cos(0.8 * time), lean * math.sin(0.8 * time), time * ease(time))
-        return Pose((0.25 * z * math.sin(time), 0.08 * z * math.sin(1.7 * time), -z), rotation)
+        return BodyPose((0.25 * z * math.sin(time), 0.08 * z * math.sin(1.7 * time), -z), rotation)
 
     return pose
 

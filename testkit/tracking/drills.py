@@ -11,7 +11,7 @@ import numpy as np
 
 from arbridge import Tracker
 from arbridge.sources.demo import Demo
-from arbridge.sources.scene import Ball, Card, Pose, Renderer, Thing, Truth, lens_of, postcard, room, turned
+from arbridge.sources.scene import Ball, BodyPose, Card, Renderer, Thing, Truth, lens_of, postcard, room, turned
 from arbridge.state import Vector
 from arbridge.vision.boxes import overlap
 from arbridge.vision.observation import Observation
@@ -43,7 +43,7 @@ def _shot(size: tuple[int, int], script: Callable[[float], Things], seconds: flo
 
 
 def _one(name: str, position: Vector, **angles: float) -> Things:
-    return {name: Thing(_body(name), Pose(position, turned(**angles)))}
+    return {name: Thing(_body(name), BodyPose(position, turned(**angles)))}
 
 
 def _wander(t: float, depth: float = 0.6) -> Vector:
@@ -57,9 +57,9 @@ def _ease(t: float, start: float, end: float) -> float:
 def swing(name: str, size: tuple[int, int]) -> Iterator[Shot]:
     """Swings of up to 3 m/s, blurred by a 1/60 s shutter."""
 
-    def pose(t: float) -> Pose:
+    def pose(t: float) -> BodyPose:
         reach = 0.3 * _ease(t, 0.3, 1.2)
-        return Pose((reach * math.sin(10 * t), 0.3 * reach * math.cos(10 * t), -0.7))
+        return BodyPose((reach * math.sin(10 * t), 0.3 * reach * math.cos(10 * t), -0.7))
 
     def script(t: float) -> Things:
         return {name: Thing(_body(name), pose(t), [pose(t + dt) for dt in np.linspace(-1 / 120, 1 / 120, 7)])}
@@ -88,7 +88,7 @@ def fingers(name: str, size: tuple[int, int]) -> Iterator[Shot]:
     def script(t: float) -> Things:
         x, y, z = _wander(t)
         tip = x + _body(name).size / 2 + 0.06 - 0.055 * _ease(t, 0.5, 1.2)
-        grip = {f"_{i}": Thing(_body("finger"), Pose((tip, y + 0.017 * i, z + 0.035))) for i in (-1, 0, 1)}
+        grip = {f"_{i}": Thing(_body("finger"), BodyPose((tip, y + 0.017 * i, z + 0.035))) for i in (-1, 0, 1)}
         return _one(name, (x, y, z)) | grip
 
     return _shot(size, script, 5)
@@ -117,11 +117,15 @@ def leave(name: str, size: tuple[int, int], absence: float = 1.5) -> Iterator[Sh
 def twins(_name: str, size: tuple[int, int]) -> Iterator[Shot]:
     """Two balls of nearly one colour cross, twice, before a poster of that colour."""
     first, second = Ball(), Ball(colour=(250, 128, 36))
-    poster = Thing(Card(np.full((30, 40, 3), (30, 112, 235), np.uint8), 0.45), Pose((0.0, 0.0, -1.5)))
+    poster = Thing(Card(np.full((30, 40, 3), (30, 112, 235), np.uint8), 0.45), BodyPose((0.0, 0.0, -1.5)))
 
     def script(t: float) -> Things:
         x = 0.22 * math.cos(1.3 * t)
-        return {"a": Thing(first, Pose((x, 0.01, -0.6))), "b": Thing(second, Pose((-x, -0.01, -0.7))), "_": poster}
+        return {
+            "a": Thing(first, BodyPose((x, 0.01, -0.6))),
+            "b": Thing(second, BodyPose((-x, -0.01, -0.7))),
+            "_": poster,
+        }
 
     return _shot(size, script, 5)
 
@@ -139,7 +143,7 @@ def crowd(count: int, size: tuple[int, int], seconds: float = 3, gone_after: flo
             x = 0.125 * (i % columns - (columns - 1) / 2) + 0.025 * math.sin(3 * t + i)
             y = 0.11 * (i // columns - (rows - 1) / 2) + 0.025 * math.cos(3 * t + i)
             place = (x, y, -max(0.7, 0.13 * columns) - 0.001 * i) if t < gone_after else _OFF_STAGE
-            things[str(i)] = Thing(body, Pose(place))
+            things[str(i)] = Thing(body, BodyPose(place))
         return things
 
     return _shot(size, script, seconds)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from arbridge.controller.align import fit_alignment
 from arbridge.errors import InputError
 from arbridge.quaternions import from_rotation_vector
-from arbridge.sources.scene import Pose
+from arbridge.sources.scene import BodyPose
 from testkit.controller.rig import degrees_between
 
 POINTS = np.array([(0, 0, -0.5), (0.2, 0, -0.6), (0, 0.2, -0.5), (-0.1, 0.1, -0.9)])
@@ -18,7 +18,7 @@ vectors = st.tuples(*[st.floats(-4, 4)] * 3)
 @given(vectors, vectors, st.booleans(), st.sampled_from([3, 4]))
 def test_any_rigid_transform_is_recovered_mirrored_or_not(turn, shift, mirrored, count):
     rotation = from_rotation_vector(turn)
-    play = POINTS @ Pose(shift, rotation).axes().T + shift
+    play = POINTS @ BodyPose(shift, rotation).axes().T + shift
     shown = POINTS * (-1 if mirrored else 1, 1, 1)
     fit = fit_alignment(np.stack([shown, play], axis=1)[:count].tolist(), mirrored=mirrored)
     assert degrees_between(fit.rotation, rotation) < 1e-3

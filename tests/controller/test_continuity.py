@@ -8,7 +8,7 @@ import pytest
 
 from arbridge.controller.tilt import turn_from_rest
 from arbridge.quaternions import from_matrix, from_rotation_vector, multiply
-from arbridge.sources.scene import Pose
+from arbridge.sources.scene import BodyPose
 from arbridge.state import IDENTITY, Axes, Kind
 from testkit.controller.rig import degrees_between
 from tests.controller.motions import Player, fit_at, seen_at
@@ -105,4 +105,4 @@ def test_tilt_has_a_dead_zone_a_range_and_a_rest():
 
 def test_a_matrix_gives_its_quaternion():
     for turn in np.random.default_rng(0).uniform(-3, 3, (50, 3)).tolist():
-        assert degrees_between(from_matrix(Pose(HERE, about(*turn)).axes().tolist()), about(*turn)) < 1e-4
+        assert degrees_between(from_matrix(BodyPose(HERE, about(*turn)).axes().tolist()), about(*turn)) < 1e-4

@@ -12,7 +12,7 @@ from arbridge.controller.settings import Settings
 from arbridge.errors import InputError
 from arbridge.lens import resized
 from arbridge.quaternions import from_tilt_and_roll
-from arbridge.sources.scene import Pose
+from arbridge.sources.scene import BodyPose
 from arbridge.state import IDENTITY, ZERO, Axes, Presence
 from testkit.controller.rig import BALL, LENS, Scripted, degrees_between, drawn_at, lag_on_sweep, stand_in, sweep
 from tests.controller.motions import SIZE, Player, fit_at, seen_at
@@ -47,7 +47,9 @@ def test_a_new_size_rescales_the_pose_and_leaves_the_input_at_rest():
 
 def test_a_still_object_is_still_although_its_box_wavers():
     controller, poses, random = Controller(), Scripted(size=BALL.size), np.random.default_rng(0)
-    states = [controller.update(poses.posed(stand_in(BALL, Pose(HERE), LENS, random)), k / 30) for k in range(600)][30:]
+    states = [controller.update(poses.posed(stand_in(BALL, BodyPose(HERE), LENS, random)), k / 30) for k in range(600)][
+        30:
+    ]
     assert (np.std([state.position for state in states], axis=0) < (0.0003, 0.0003, 0.0015)).all()
     assert np.abs([state.velocity[:2] for state in states]).mean() < 0.001
 
@@ -132,7 +134,7 @@ def test_roll_is_unwrapped_and_the_quaternion_never_changes_sign(tilt):
     assert state.axes == (Axes.ALL if tilt else Axes.ROLL)
     assert state.angle == pytest.approx(9.9, abs=0.01)
     assert degrees_between(state.rotation, truth) < 0.5
-    assert state.angular_velocity == pytest.approx(3 * Pose(HERE, truth).axes()[:, 2], abs=0.05)
+    assert state.angular_velocity == pytest.approx(3 * BodyPose(HERE, truth).axes()[:, 2], abs=0.05)
     rotations = np.array([state.rotation for _, state in player.states])
     assert (rotations[1:] * rotations[:-1]).sum(axis=1).min() > 0.99
 

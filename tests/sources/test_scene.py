@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from arbridge.sources.demo import NAMES, PERIOD, Demo, lamp_at
-from arbridge.sources.scene import Ball, Block, Card, Pose, Renderer, Thing, carton, holding, lens_of, turned, wand
+from arbridge.sources.scene import Ball, Block, BodyPose, Card, Renderer, Thing, carton, holding, lens_of, turned, wand
 from arbridge.state import Lens
 from testkit.overlap import iou
 
@@ -36,9 +36,9 @@ def hits(body, pose):
 @pytest.mark.parametrize(
     ("body", "pose"),
     [
-        (BALL, Pose((0.3, -0.17, -0.7))),
-        (CARD, Pose((-0.1, 0.05, -0.6), turned(yaw=0.7, pitch=-0.4, roll=0.5))),
-        (CARD, Pose((0.1, 0.0, -0.8), turned(yaw=2.6, roll=0.1))),
+        (BALL, BodyPose((0.3, -0.17, -0.7))),
+        (CARD, BodyPose((-0.1, 0.05, -0.6), turned(yaw=0.7, pitch=-0.4, roll=0.5))),
+        (CARD, BodyPose((0.1, 0.0, -0.8), turned(yaw=2.6, roll=0.1))),
     ],
     ids=["ball", "card", "card from behind"],
 )
@@ -57,18 +57,18 @@ def test_picture_and_truth_agree_with_ray_casting(body, pose):
 def test_a_card_s_picture_lands_pixel_for_pixel():
     picture = np.random.default_rng(0).integers(0, 256, (30, 40, 3), np.uint8)
     lens = lens_of((160, 120), fov=90)
-    things = {"card": Thing(Card(picture, 0.5), Pose((0.25, 0.125, -1.0)))}
+    things = {"card": Thing(Card(picture, 0.5), BodyPose((0.25, 0.125, -1.0)))}
     assert np.abs(Renderer(lens, BLACK).render(things)[35:65, 80:120].astype(int) - picture).max() <= 1
 
 
 def test_what_is_hidden_or_outside_is_not_visible():
     renderer = Renderer(lens_of((160, 120)), BLACK)
     things = {
-        "half hidden": Thing(BALL, Pose((0, 0, -1))),
-        "cover": Thing(CARD, Pose((0.15, 0, -0.7))),
-        "half out": Thing(CARD, Pose((-math.tan(math.radians(32.5)), 0, -1))),
-        "out": Thing(BALL, Pose((0, 5, -1))),
-        "behind": Thing(CARD, Pose((0, 0, 1))),
+        "half hidden": Thing(BALL, BodyPose((0, 0, -1))),
+        "cover": Thing(CARD, BodyPose((0.15, 0, -0.7))),
+        "half out": Thing(CARD, BodyPose((-math.tan(math.radians(32.5)), 0, -1))),
+        "out": Thing(BALL, BodyPose((0, 5, -1))),
+        "behind": Thing(CARD, BodyPose((0, 0, 1))),
     }
     truth = renderer.truth(things)
     assert [each.visible for each in truth.values()] == pytest.approx([0.5, 1, 0.5, 0, 0], abs=0.02)
@@ -76,11 +76,11 @@ def test_what_is_hidden_or_outside_is_not_visible():
 
 
 def test_a_card_seen_edge_on_draws_nothing():
-    assert Renderer(LENS, BLACK).render({"it": Thing(CARD, Pose((0, 0, -1), turned(yaw=math.pi / 2)))}).max() <= 1
+    assert Renderer(LENS, BLACK).render({"it": Thing(CARD, BodyPose((0, 0, -1), turned(yaw=math.pi / 2)))}).max() <= 1
 
 
 def test_blur_spreads_the_same_light_along_the_path():
-    renderer, path = Renderer(LENS, BLACK), [Pose((x, 0, -1)) for x in np.linspace(-0.05, 0.05, 5)]
+    renderer, path = Renderer(LENS, BLACK), [BodyPose((x, 0, -1)) for x in np.linspace(-0.05, 0.05, 5)]
     sharp, blurred = (renderer.render({"it": Thing(BALL, path[2], blur)})[..., 0] for blur in ((), path))
     assert blurred.sum() == pytest.approx(sharp.sum(), rel=0.01)
     assert cv2.boundingRect(blurred.copy())[2] - cv2.boundingRect(sharp.copy())[2] == pytest.approx(11, abs=1)
@@ -126,7 +126,7 @@ def test_the_demo_s_feed_renders_the_same_frames(demo):
 
 
 def test_a_block_s_outline_is_the_hull_of_its_corners():
-    pose = Pose((0.05, -0.02, -0.5), turned(yaw=0.7, pitch=-0.5, roll=0.3))
+    pose = BodyPose((0.05, -0.02, -0.5), turned(yaw=0.7, pitch=-0.5, roll=0.3))
     block = Block([np.full((20, 20, 3), 200, np.uint8)] * 6, (0.1, 0.2, 0.06))
     corners = np.array([pose.place(c) for c in itertools.product((-0.05, 0.05), (-0.1, 0.1), (-0.03, 0.03))])
     pixels = np.float32(corners[:, :2] / -corners[:, 2:] * (LENS.fx, -LENS.fy) + (LENS.cx, LENS.cy))
@@ -138,12 +138,12 @@ def test_a_block_s_outline_is_the_hull_of_its_corners():
 @pytest.mark.parametrize(("face", "yaw", "pitch"), [(0, 0, 0), (1, -1, 0), (2, 2, 0), (3, 1, 0), (4, 0, 1), (5, 0, -1)])
 def test_a_block_shows_the_face_that_is_turned_to_the_camera(face, yaw, pitch):
     block = Block([np.full((20, 20, 3), 200 * (n == face), np.uint8) for n in range(6)], (0.1, 0.2, 0.06))
-    pose = Pose((0.0, 0.0, -0.5), turned(yaw=yaw * math.pi / 2, pitch=pitch * math.pi / 2))
+    pose = BodyPose((0.0, 0.0, -0.5), turned(yaw=yaw * math.pi / 2, pitch=pitch * math.pi / 2))
     assert Renderer(LENS, BLACK).render({"it": Thing(block, pose)})[57, 83, 0] == pytest.approx(200, abs=2)
 
 
 def test_a_wand_agrees_with_ray_casting():
-    pose = Pose((0.1, -0.05, -0.5), turned(pitch=0.9, roll=0.6))
+    pose = BodyPose((0.1, -0.05, -0.5), turned(pitch=0.9, roll=0.6))
     things = {"it": Thing(wand(0.4, 0.05), pose)}
     directions = rays(4) / np.linalg.norm(rays(4), axis=2, keepdims=True)
     centres = np.array([pose.place((0, y, 0)) for y in np.linspace(-0.175, 0.175, 60)])
@@ -157,7 +157,7 @@ def test_a_wand_agrees_with_ray_casting():
 @pytest.mark.parametrize("pitch", [-0.8, 0.0, 0.8])
 @pytest.mark.parametrize(("body", "grip", "width"), [(wand(), -0.1, 0.016), (carton(), -0.04, 0.09)])
 def test_fingers_hide_a_little_of_what_they_hold_and_the_arm_none(body, grip, width, pitch):
-    held = Thing(body, Pose((0.0, 0.0, -0.5), turned(pitch=pitch, roll=0.4)))
+    held = Thing(body, BodyPose((0.0, 0.0, -0.5), turned(pitch=pitch, roll=0.4)))
     hand = holding(held, (0.0, grip, 0.0), width)
     renderer = Renderer(lens_of((320, 240)), BLACK)
     assert 0.7 < renderer.truth({"it": held, **hand})["it"].visible < 0.99

@@ -7,7 +7,7 @@ from typing import Protocol
 import cv2
 import numpy as np
 
-from arbridge.sources.scene.space import Pose, image_from_space
+from arbridge.sources.scene.space import BodyPose, image_from_space
 from arbridge.state import Box, Lens, Rect
 
 _LIGHT = np.array([-0.48, 0.6, 0.64])
@@ -20,10 +20,10 @@ class Body(Protocol):
     size: float
     """The diameter or longer side, in metres."""
 
-    def box(self, pose: Pose, lens: Lens) -> Box | None:
+    def box(self, pose: BodyPose, lens: Lens) -> Box | None:
         """The bounds of its outline, or None unless all of it is in front of the camera."""
 
-    def paint(self, pose: Pose, lens: Lens, rect: Rect) -> tuple[np.ndarray, np.ndarray]:
+    def paint(self, pose: BodyPose, lens: Lens, rect: Rect) -> tuple[np.ndarray, np.ndarray]:
         """For each pixel of `rect`: its BGR uint8 colour, and the float32 share of it that the body covers."""
 
 
@@ -41,7 +41,7 @@ class Ball:
         self.size = diameter
         self._shades = shades(tuple(colour), shading)
 
-    def box(self, pose: Pose, lens: Lens) -> Box | None:
+    def box(self, pose: BodyPose, lens: Lens) -> Box | None:
         (x, y, z), radius = pose.position, self.size / 2
         if -z - radius < _NEAREST:
             return None
@@ -53,7 +53,7 @@ class Ball:
         (left, right), (top, bottom) = tangents(x, lens.fx, lens.cx), tangents(-y, lens.fy, lens.cy)
         return left, top, right - left, bottom - top
 
-    def paint(self, pose: Pose, lens: Lens, rect: Rect) -> tuple[np.ndarray, np.ndarray]:
+    def paint(self, pose: BodyPose, lens: Lens, rect: Rect) -> tuple[np.ndarray, np.ndarray]:
         # In radii, the ray t·(u, v, −1) meets the sphere where length·t² − 2·along·t + gap = 0.
         x, y, z = (float(value) / (self.size / 2) for value in pose.position)
         columns, rows = pixel_centres(rect)
@@ -98,19 +98,19 @@ class Card:
             size = max(round(picture.shape[1] * shrink), 1), max(round(picture.shape[0] * shrink), 1)
             self._levels.append(cv2.resize(picture, size, interpolation=cv2.INTER_AREA))
 
-    def corners(self, pose: Pose, lens: Lens) -> np.ndarray | None:
+    def corners(self, pose: BodyPose, lens: Lens) -> np.ndarray | None:
         """4 × 2 pixels, from the picture's top left to its top right and on round."""
         points = self._image_from_card(pose, lens) @ np.array([[0, 1, 1, 0], [0, 0, 1, 1], [1, 1, 1, 1]])
         return None if points[2].min() < _NEAREST else (points[:2] / points[2]).T
 
-    def box(self, pose: Pose, lens: Lens) -> Box | None:
+    def box(self, pose: BodyPose, lens: Lens) -> Box | None:
         corners = self.corners(pose, lens)
         if corners is None:
             return None
         (left, top), (right, bottom) = corners.min(axis=0).tolist(), corners.max(axis=0).tolist()
         return left, top, right - left, bottom - top
 
-    def paint(self, pose: Pose, lens: Lens, rect: Rect) -> tuple[np.ndarray, np.ndarray]:
+    def paint(self, pose: BodyPose, lens: Lens, rect: Rect) -> tuple[np.ndarray, np.ndarray]:
         # With the adjugate for an inverse, a card seen edge-on needs no special case.
         a, b, c = self._image_from_card(pose, lens).T
         card_from_image = np.cross([b, c, a], [c, a, b])
@@ -136,7 +136,7 @@ class Card:
         facing = abs(pose.axes()[:, 2] @ _LIGHT)
         return cv2.convertScaleAbs(colour, alpha=1 + 0.16 * self._shading * (facing - _LIGHT[2])), coverage
 
-    def _image_from_card(self, pose: Pose, lens: Lens) -> np.ndarray:
+    def _image_from_card(self, pose: BodyPose, lens: Lens) -> np.ndarray:
         """The homography from the picture, as a unit square, to pixels."""
         axes = pose.axes()
         across, down = axes[:, 0] * self.width, -axes[:, 1] * self.height

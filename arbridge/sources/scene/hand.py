@@ -5,7 +5,7 @@ import numpy as np
 from arbridge.sources.scene.canvas import Colour
 from arbridge.sources.scene.renderer import Thing
 from arbridge.sources.scene.solids import Capsule, Capsules
-from arbridge.sources.scene.space import Pose
+from arbridge.sources.scene.space import BodyPose
 from arbridge.state import Vector
 
 SKINS: tuple[Colour, ...] = ((226, 178, 150), (196, 146, 112), (150, 104, 76), (104, 72, 56))
@@ -38,6 +38,6 @@ def holding(thing: Thing, grip: Vector, width: float, *, skin: Colour = SKINS[1]
         fingers.append(Capsule(point(-edge - 0.004, height), point(_OVERLAP - edge, height), _FINGER, skin))
     depth = -thing.pose.position[2]
     return {
-        "arm": Thing(Capsules(arm), Pose(at), depth=depth + 1e-6),
-        "fingers": Thing(Capsules(fingers), Pose(at), depth=depth - 1e-6),
+        "arm": Thing(Capsules(arm), BodyPose(at), depth=depth + 1e-6),
+        "fingers": Thing(Capsules(fingers), BodyPose(at), depth=depth - 1e-6),
     }

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from arbridge.sources.scene.bodies import Body
-from arbridge.sources.scene.space import Pose
+from arbridge.sources.scene.space import BodyPose
 from arbridge.state import Box, Lens, Mask, Quaternion, Rect, Vector
 
 WHITE: Vector = (1.0, 1.0, 1.0)
@@ -21,8 +21,8 @@ class Thing:
     """A body in its place."""
 
     body: Body
-    pose: Pose
-    blur: Sequence[Pose] = ()
+    pose: BodyPose
+    blur: Sequence[BodyPose] = ()
     """For motion blur: poses spread over the exposure, drawn averaged. The truth is still that of `pose`."""
     depth: float | None = None
     """It hides, and is hidden, as if its centre were this many metres away."""

@@ -11,7 +11,7 @@ from arbridge.quaternions import multiply, rotated
 from arbridge.sources.scene.bodies import Ball, Card, pixel_centres, shades
 from arbridge.sources.scene.canvas import Colour
 from arbridge.sources.scene.renderer import around, region
-from arbridge.sources.scene.space import Pose, turned
+from arbridge.sources.scene.space import BodyPose, turned
 from arbridge.state import Box, Lens, Rect, Vector
 
 _QUARTER = math.pi / 2
@@ -45,10 +45,10 @@ class Block:
             for picture, (rotation, width, height, depth) in zip(pictures, _FACES, strict=True)
         ]
 
-    def box(self, pose: Pose, lens: Lens) -> Box | None:
+    def box(self, pose: BodyPose, lens: Lens) -> Box | None:
         return _bounds([card.box(place, lens) for card, place in self._placed(pose)])
 
-    def paint(self, pose: Pose, lens: Lens, rect: Rect) -> tuple[np.ndarray, np.ndarray]:
+    def paint(self, pose: BodyPose, lens: Lens, rect: Rect) -> tuple[np.ndarray, np.ndarray]:
         colour, coverage = np.zeros((rect[3], rect[2], 3), np.float32), np.zeros((rect[3], rect[2]), np.float32)
         for card, place in self._placed(pose):
             if place.axes()[:, 2] @ place.position < 0:  # it faces the camera, so no other face hides it
@@ -57,9 +57,9 @@ class Block:
                 coverage += share
         return cv2.convertScaleAbs(colour / np.maximum(coverage, 1e-6)[..., None]), np.minimum(coverage, 1)
 
-    def _placed(self, pose: Pose) -> list[tuple[Card, Pose]]:
+    def _placed(self, pose: BodyPose) -> list[tuple[Card, BodyPose]]:
         return [
-            (card, Pose(pose.place(rotated((0.0, 0.0, reach), rotation)), multiply(pose.rotation, rotation)))
+            (card, BodyPose(pose.place(rotated((0.0, 0.0, reach), rotation)), multiply(pose.rotation, rotation)))
             for card, rotation, reach in self._faces
         ]
 
@@ -82,10 +82,10 @@ class Capsules:
         reached = [np.add(end, side * p.radius) for p in parts for end in (p.start, p.end) for side in (-1, 1)]
         self.size = float(np.ptp(reached, axis=0).max())
 
-    def box(self, pose: Pose, lens: Lens) -> Box | None:
+    def box(self, pose: BodyPose, lens: Lens) -> Box | None:
         return _bounds([_capsule_box(part, pose, lens) for part in self.parts])
 
-    def paint(self, pose: Pose, lens: Lens, rect: Rect) -> tuple[np.ndarray, np.ndarray]:
+    def paint(self, pose: BodyPose, lens: Lens, rect: Rect) -> tuple[np.ndarray, np.ndarray]:
         colour, coverage = np.zeros((rect[3], rect[2], 3), np.uint8), np.zeros((rect[3], rect[2]), np.float32)
         nearest = np.full(coverage.shape, np.inf, np.float32)
         for part in self.parts:
@@ -99,12 +99,12 @@ class Capsules:
         return colour, coverage
 
 
-def _capsule_box(part: Capsule, pose: Pose, lens: Lens) -> Box | None:
+def _capsule_box(part: Capsule, pose: BodyPose, lens: Lens) -> Box | None:
     ball = Ball(2 * part.radius, part.colour)
-    return _bounds([ball.box(Pose(pose.place(end)), lens) for end in (part.start, part.end)])
+    return _bounds([ball.box(BodyPose(pose.place(end)), lens) for end in (part.start, part.end)])
 
 
-def _paint_capsule(part: Capsule, pose: Pose, lens: Lens, rect: Rect) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _paint_capsule(part: Capsule, pose: BodyPose, lens: Lens, rect: Rect) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each pixel's colour, coverage and distance: those of the ball on the axis that its ray passes nearest."""
     columns, rows = pixel_centres(rect)
     u, v = (columns - float(lens.cx)) / float(lens.fx), (float(lens.cy) - rows) / float(lens.fy)

@@ -10,7 +10,7 @@ from arbridge.state import IDENTITY, Lens, Quaternion, Vector
 
 
 @dataclass(frozen=True, slots=True)
-class Pose:
+class BodyPose:
     """A body's centre and rotation. Unrotated, a card stands upright and faces along +z, towards the camera."""
 
     position: Vector

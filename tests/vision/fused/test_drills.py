@@ -9,7 +9,7 @@ import pytest
 
 from arbridge import Tracker
 from arbridge.sources.demo import Demo
-from arbridge.sources.scene import Ball, Pose, Renderer, Thing, lens_of, postcard, room
+from arbridge.sources.scene import Ball, BodyPose, Renderer, Thing, lens_of, postcard, room
 from arbridge.vision.boxes import overlap
 from testkit.overlap import iou
 from testkit.tracking import drills
@@ -71,7 +71,7 @@ def test_look_alikes_that_changed_places_swap_all_that_they_know_of_their_places
     renderer, balls = Renderer(lens_of(SIZE), room(SIZE)), {"a": Ball(), "b": Ball(colour=(250, 128, 36))}
 
     def shot(*places):
-        things = {name: Thing(balls[name], Pose((x, 0.0, -0.6))) for name, x in zip(balls, places, strict=True)}
+        things = {name: Thing(balls[name], BodyPose((x, 0.0, -0.6))) for name, x in zip(balls, places, strict=True)}
         return renderer.render(things), renderer.truth(things)
 
     tracker = drills.taught(*shot(-0.15, 0.15))
@@ -108,7 +108,7 @@ def test_objects_are_found_from_their_views_alone_under_other_lamps(seconds):
 
 
 def test_a_stored_object_is_found_in_a_room_of_another_colour_and_not_before():
-    things = {"ball": Thing(Ball(), Pose((0.1, 0.0, -0.6)))}
+    things = {"ball": Thing(Ball(), BodyPose((0.1, 0.0, -0.6)))}
     home = Renderer(lens_of(SIZE), room(SIZE))
     away = Renderer(lens_of(SIZE), np.uint8(postcard() * (1.0, 0.7, 0.3)))
     tracker, box = Tracker(), home.truth(things)["ball"].box

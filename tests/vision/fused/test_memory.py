@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from arbridge import Tracker
-from arbridge.sources.scene import Ball, Card, Pose, Renderer, Thing, lens_of, postcard, room, turned
+from arbridge.sources.scene import Ball, BodyPose, Card, Renderer, Thing, lens_of, postcard, room, turned
 from arbridge.vision.boxes import overlap
 from arbridge.vision.fused.parameters import Parameters
 from testkit.tracking import drills
@@ -16,7 +16,7 @@ RENDERER = Renderer(lens_of(SIZE), room(SIZE), noise=2.0)
 
 
 def shot(body, x=0.0, **angles):
-    things = {"it": Thing(body, Pose((x, 0.02, -0.5), turned(**angles)))}
+    things = {"it": Thing(body, BodyPose((x, 0.02, -0.5), turned(**angles)))}
     return RENDERER.render(things), RENDERER.truth(things)["it"].box
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from arbridge import ArbridgeError
 from arbridge.sources.demo import Demo
-from arbridge.sources.scene import Card, Pose, Renderer, Thing, lens_of, postcard, room, turned
+from arbridge.sources.scene import BodyPose, Card, Renderer, Thing, lens_of, postcard, room, turned
 from arbridge.vision.boxes import overlap
 from arbridge.vision.colour.method import ColourMethod
 from arbridge.vision.fused.method import FusedMethod
@@ -26,7 +26,7 @@ BACK = Card(
 
 
 def placement_of(true):
-    corners = CARD.corners(Pose(true.position, true.rotation), lens_of(SIZE))
+    corners = CARD.corners(BodyPose(true.position, true.rotation), lens_of(SIZE))
     right, down = corners[1] + corners[2] - corners[0] - corners[3]
     return Placement(true.box, math.atan2(-down, right), corners)
 
@@ -90,7 +90,7 @@ def test_a_side_that_showed_while_placed_is_tracked_without_a_pose_only_if_it_wa
     renderer, method = Renderer(lens_of(SIZE), room(SIZE)), FusedMethod()
 
     def shot(body, index):
-        things = {"card": Thing(body, Pose((0.15 * math.sin(index / 12), 0.0, -0.6), turned(roll=index / 100)))}
+        things = {"card": Thing(body, BodyPose((0.15 * math.sin(index / 12), 0.0, -0.6), turned(roll=index / 100)))}
         return renderer.render(things, seed=index), renderer.truth(things)["card"]
 
     tracks, held = {"card": study(method, *shot(CARD, 0))}, []

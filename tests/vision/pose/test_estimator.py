@@ -9,7 +9,7 @@ import pytest
 
 from arbridge import Tracker
 from arbridge.errors import InputError
-from arbridge.sources.scene import Pose, Renderer, Thing, carton, lens_of, room, turned, wand
+from arbridge.sources.scene import BodyPose, Renderer, Thing, carton, lens_of, room, turned, wand
 from arbridge.state import IDENTITY, Axes, Kind, Presence
 from arbridge.vision.observation import Observation
 from arbridge.vision.pose import choice
@@ -27,10 +27,10 @@ from testkit.controller.rig import (
     tumble,
 )
 
-HERE = Pose((0.0, 0.0, -0.5))
+HERE = BodyPose((0.0, 0.0, -0.5))
 SMALL = lens_of((640, 360))
 BLOCK, WAND = carton(), wand(colours=((40, 80, 220), (40, 190, 90), (40, 190, 90)))
-SLANTED = Pose((0.0, 0.0, -0.6), turned(roll=0.5))
+SLANTED = BodyPose((0.0, 0.0, -0.6), turned(roll=0.5))
 
 
 def worst_position(shots):
@@ -95,7 +95,7 @@ def test_the_taught_frame_has_a_pose_in_metres_and_no_rotation(body, pose, known
 
 
 def test_without_a_size_it_is_half_a_metre_away_until_it_is_given_one():
-    lesson = taught(CARD, Pose((0.0, 0.0, -0.4))).lesson("it")
+    lesson = taught(CARD, BodyPose((0.0, 0.0, -0.4))).lesson("it")
     assert lesson.seen.pose.position[2] == pytest.approx(-0.5)
     lesson.resize(CARD.size)
     assert lesson.seen.pose.position[2] == pytest.approx(-0.4, abs=0.005)
@@ -110,7 +110,7 @@ def test_at_rest_it_jitters_by_under_a_millimetre_and_a_fifth_of_a_degree(body, 
 
 
 def test_a_ball_is_measured_in_the_corner_through_fingers_blur_and_a_change_of_light():
-    corner = Rig(BALL).run(lambda time: Pose((0.24 * ease(2 * time), 0.12 * ease(2 * time), -0.5)), 0.8)
+    corner = Rig(BALL).run(lambda time: BodyPose((0.24 * ease(2 * time), 0.12 * ease(2 * time), -0.5)), 0.8)
     held = Rig(BALL, extras=fingers).run(lambda time: HERE, 0.8)
     swept = Rig(BALL, lamp=lambda time: (1 - time, 1 - 1.2 * time, 1 - 1.3 * time)).run(sweep, 0.6)
     assert all(shot.fitted and shot.state.axes == Axes.NONE for shot in corner + held + swept)
@@ -127,7 +127,7 @@ def test_a_card_gives_all_three_axes_without_flips_or_drift():
 
 
 def test_a_block_that_turns_gives_tilt_and_neither_depth_nor_a_push():
-    shots = Rig(BLOCK, lens=SMALL).run(lambda time: Pose(HERE.position, turned(yaw=0.8 * ease(time / 1.5))), 1.7)
+    shots = Rig(BLOCK, lens=SMALL).run(lambda time: BodyPose(HERE.position, turned(yaw=0.8 * ease(time / 1.5))), 1.7)
     last = shots[-1].state
     assert (last.axes, last.depth, any(last.buttons.values())) == (Axes.ALL, 0, False)
     assert rotation_errors(shots)[-1] < 6
@@ -136,7 +136,7 @@ def test_a_block_that_turns_gives_tilt_and_neither_depth_nor_a_push():
 
 def test_a_wand_gives_its_direction_and_a_ray_from_its_tip():
     def path(time):
-        return Pose((0.05 * ease(time), 0.0, -0.6), turned(pitch=0.6 * ease(time), roll=0.5 - 0.5 * ease(time)))
+        return BodyPose((0.05 * ease(time), 0.0, -0.6), turned(pitch=0.6 * ease(time), roll=0.5 - 0.5 * ease(time)))
 
     last = Rig(WAND).run(path, 1.1)[-1]
     direction = last.pose.axes()[:, 1]
@@ -148,10 +148,10 @@ def test_a_wand_gives_its_direction_and_a_ray_from_its_tip():
 @pytest.mark.parametrize("stored", [True, False], ids=["with its model", "from its view alone"])
 @pytest.mark.parametrize(("body", "roll", "axes"), [(CARD, 0.0, Axes.ALL), (WAND, 0.5, Axes.DIRECTION)])
 def test_a_recalled_object_has_the_frame_that_it_was_taught_in(body, roll, axes, stored):
-    lesson, tracker = taught(body, Pose(HERE.position, turned(roll=roll))).lesson("it"), Tracker(lens=SMALL)
+    lesson, tracker = taught(body, BodyPose(HERE.position, turned(roll=roll))).lesson("it"), Tracker(lens=SMALL)
     recalled = tracker.recall(lesson.views, model=lesson.model() if stored else None, size=lesson.size)
     assert tracker.adopt("it", recalled).pose is None
-    frame = picture(body, Pose((0.04, 0.0, -0.52), turned(roll=roll + 0.3)))
+    frame = picture(body, BodyPose((0.04, 0.0, -0.52), turned(roll=roll + 0.3)))
     pose = [tracker.update(frame)["it"].pose for _ in range(20)][-1]
     assert pose.axes in (axes, Axes.ROLL if body is WAND else axes) and recalled.estimator.fitter.fit
     assert degrees_between(pose.rotation, turned(roll=0.3)) < 12
@@ -178,11 +178,11 @@ def rim_of(frame, box, lens):
 
 
 def test_a_rim_is_measured_through_distortion():
-    ideal, pose = lens_of((1280, 720)), Pose((0.25, 0.12, -0.6))
+    ideal, pose = lens_of((1280, 720)), BodyPose((0.25, 0.12, -0.6))
     matrix = np.array([[ideal.fx, 0, ideal.cx - 0.5], [0, ideal.fy, ideal.cy - 0.5], [0, 0, 1]])
     maps = cv2.initInverseRectificationMap(matrix, np.array([-0.2, 0.05, 0, 0]), None, matrix, (1280, 720), cv2.CV_32F)
     frame = cv2.remap(next(Rig(BALL).film(lambda time: pose, 1))[2], *maps, cv2.INTER_LINEAR)
-    fit = rim_of(frame, BALL.box(Pose((0.25, 0.12, -0.63)), ideal), replace(ideal, k1=-0.2, k2=0.05))
+    fit = rim_of(frame, BALL.box(BodyPose((0.25, 0.12, -0.63)), ideal), replace(ideal, k1=-0.2, k2=0.05))
     assert np.multiply(fit.position, BALL.size) == pytest.approx(pose.position, abs=0.006)
 
 

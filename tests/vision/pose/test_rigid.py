@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from arbridge.errors import InputError
 from arbridge.lens import ray
 from arbridge.shapes import read_shape
-from arbridge.sources.scene import Card, Pose, Renderer, Thing, carton, holding, lens_of, postcard, room, turned
+from arbridge.sources.scene import BodyPose, Card, Renderer, Thing, carton, holding, lens_of, postcard, room, turned
 from arbridge.vision.pose.rigid import Hint, RigidTracker, loops
 from arbridge.vision.pose.rigid.camera import Transform, about_z, to_pixels
 from arbridge.vision.pose.rigid.features import rectangle_slant
@@ -21,7 +21,7 @@ from arbridge.vision.view import View
 LENS = lens_of((640, 360))
 RENDERER = Renderer(LENS, room((640, 360)), noise=2.0)
 CARTON, CARD = carton(), Card(postcard())
-HOME = Pose((0.0, 0.0, -0.45))
+HOME = BodyPose((0.0, 0.0, -0.45))
 
 
 class Film:
@@ -72,11 +72,11 @@ class Film:
 def steering(count, first=(0.0, 0.0)):
     for t in np.arange(1, count + 1) / 30:
         rotation = turned(yaw=first[0] + 0.6 * math.sin(2.2 * t), pitch=first[1] + 0.4 * math.sin(3 * t), roll=0.5 * t)
-        yield Pose((0.08 * math.sin(2 * t), 0.02 * math.sin(3 * t), -0.45 - 0.06 * (1 - math.cos(2 * t))), rotation)
+        yield BodyPose((0.08 * math.sin(2 * t), 0.02 * math.sin(3 * t), -0.45 - 0.06 * (1 - math.cos(2 * t))), rotation)
 
 
 def turning(degrees, step=4):
-    return [Pose(HOME.position, turned(yaw=math.radians(angle))) for angle in range(step, degrees + 1, step)]
+    return [BodyPose(HOME.position, turned(yaw=math.radians(angle))) for angle in range(step, degrees + 1, step)]
 
 
 @pytest.fixture(scope="module")
@@ -102,7 +102,7 @@ def test_a_solid_of_unknown_shape_has_six_axes(held):
 
 @pytest.mark.parametrize("slant", [(0.0, 0.0), (0.35, 0.0), (-0.3, 0.6)])
 def test_a_flat_print_is_right_at_whatever_slant_it_was_taught(slant):
-    film = Film(CARD, Pose(HOME.position, turned(yaw=slant[0], pitch=slant[1])))
+    film = Film(CARD, BodyPose(HOME.position, turned(yaw=slant[0], pitch=slant[1])))
     assert np.median(film.follow(steering(45, slant))[15:, 0]) < (2 if any(slant) else 0.5)
 
 
@@ -118,7 +118,7 @@ def test_the_turn_gives_the_extents(turned_once):
 
 @pytest.mark.parametrize(("yaw", "roll"), [(0.1, 0.0), (math.pi, 2.0), (-0.9, -2.8)])
 def test_a_restored_object_is_found_from_any_side_in_the_same_frame(turned_once, yaw, roll):
-    film, pose = Film(), Pose((0.1, 0.02, -0.55), turned(yaw=yaw, roll=roll))
+    film, pose = Film(), BodyPose((0.1, 0.02, -0.55), turned(yaw=yaw, roll=roll))
     film.tracker, film.unit = RigidTracker.restore(turned_once.tracker.state()), turned_once.unit
     assert film.show(pose) is None
     assert np.less(film.errors(film.find(pose, 16, lamp=(0.8, 0.6, 0.45)), pose), (6, 0.04)).all()
@@ -151,7 +151,7 @@ def test_a_damaged_model_is_refused(name, value):
 
 
 def test_one_stored_picture_is_enough():
-    film, pose = Film(), Pose((-0.1, 0.0, -0.5), turned(roll=1.0))
+    film, pose = Film(), BodyPose((-0.1, 0.0, -0.5), turned(roll=1.0))
     film.tracker = RigidTracker.from_view(View.cut(film.frame, film.box, film.mask))
     angle, _ = film.errors(film.find(pose), pose)
     assert angle < 12
@@ -181,7 +181,7 @@ def test_a_print_that_passes_in_front_is_not_followed():
     film = Film()
     film.follow([*turning(40), *turning(36)[::-1], HOME])
     for x in np.arange(-0.12, 0.12, 0.008):
-        fit = film.show(HOME, others={"other": Thing(Card(postcard(3), 0.05, 0.06), Pose((x, -0.02, -0.35)))})
+        fit = film.show(HOME, others={"other": Thing(Card(postcard(3), 0.05, 0.06), BodyPose((x, -0.02, -0.35)))})
         assert np.less(film.errors(fit, HOME), (4, 0.02)).all()
 
 

@@ -10,9 +10,9 @@ from arbridge.lens import project, ray
 from arbridge.quaternions import multiply, rotated
 from arbridge.sources.scene import (
     Ball,
+    BodyPose,
     Capsule,
     Capsules,
-    Pose,
     Renderer,
     Thing,
     carton,
@@ -38,7 +38,7 @@ def renderer():
 
 
 def posed(roll=0.0, tilt=0.0, position=HOME):
-    return Pose(position, multiply(turned(roll=roll), turned(pitch=tilt)))
+    return BodyPose(position, multiply(turned(roll=roll), turned(pitch=tilt)))
 
 
 def held(body, pose, blur=()):
@@ -245,7 +245,7 @@ def test_a_guard_that_spins_out_of_sight_does_not_disturb_a_blade(renderer):
     tracker, unit, _ = teach(renderer, dagger, posed(0.5))
 
     def path(n):
-        return Pose(HOME, multiply(posed(0.5 - 0.03 * n, 0.02 * n).rotation, turned(yaw=0.06 * n)))
+        return BodyPose(HOME, multiply(posed(0.5 - 0.03 * n, 0.02 * n).rotation, turned(yaw=0.06 * n)))
 
     for fit, pose in follow(renderer, tracker, dagger, path, 30):
         assert_near(tracker, unit, fit, pose)

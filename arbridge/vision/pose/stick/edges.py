@@ -14,7 +14,7 @@ import numpy as np
 from arbridge.state import Lens
 from arbridge.vision.jit import kernel
 from arbridge.vision.pose.stick.model import STATION_COUNT, STATIONS, StickModel
-from arbridge.vision.pose.stick.placement import Placement, Strip
+from arbridge.vision.pose.stick.placement import StickPlacement, Strip
 
 _ROWS_A_STATION = 6
 _MAX_COLUMNS = 96
@@ -66,7 +66,7 @@ class Edges:
 
 
 def measure(
-    frame: np.ndarray, lens: Lens, model: StickModel, colours: np.ndarray, at: Placement, blur: np.ndarray
+    frame: np.ndarray, lens: Lens, model: StickModel, colours: np.ndarray, at: StickPlacement, blur: np.ndarray
 ) -> Edges:
     """The edges near `at`, given the `colours` and the length of the `blur` that are expected at each station."""
     x, scale = at.seen(STATIONS)

@@ -7,7 +7,7 @@ import math
 import numpy as np
 
 from arbridge.vision.pose.stick.model import STATIONS
-from arbridge.vision.pose.stick.placement import Placement
+from arbridge.vision.pose.stick.placement import StickPlacement
 
 
 class Motion:
@@ -19,12 +19,12 @@ class Motion:
         Radians that it turned in the picture over the last frame.
     """
 
-    def __init__(self, at: Placement, grip: float) -> None:
+    def __init__(self, at: StickPlacement, grip: float) -> None:
         self._grip = grip
         self._last = self._before = at
         self.turn = 0.0
 
-    def add(self, at: Placement) -> None:
+    def add(self, at: StickPlacement) -> None:
         self._before, self._last = self._last, at
         self.turn = math.acos(min(abs(float(at.axes[0] @ self._before.axes[0])), 1))
 
@@ -32,14 +32,14 @@ class Motion:
         """Pass a frame in which it was not seen."""
         self.add(self.predicted())
 
-    def predicted(self) -> Placement:
+    def predicted(self) -> StickPlacement:
         last, before = self._last, self._before
         grip, earlier = (at.axes[2] + at.axes[0] * (self._grip * at.span) for at in (last, before))
         along = last.axes[0] * (2 * (last.axes[0] @ before.axes[0])) - before.axes[0]
-        flat = Placement.of(2 * grip - earlier - along * (self._grip * last.span), along)
-        return Placement(flat.axes, last.size, last.tilt)
+        flat = StickPlacement.of(2 * grip - earlier - along * (self._grip * last.span), along)
+        return StickPlacement(flat.axes, last.size, last.tilt)
 
-    def speeds(self, at: Placement) -> np.ndarray:
+    def speeds(self, at: StickPlacement) -> np.ndarray:
         """How far each station moves across itself in a frame, if the next frame shows it `at`."""
         last, before = self._last, self._before
         drift = [

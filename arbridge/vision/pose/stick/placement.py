@@ -34,7 +34,7 @@ def sight(lens: Lens, x: float, y: float) -> np.ndarray:
 
 
 @dataclass(frozen=True, slots=True)
-class Placement:
+class StickPlacement:
     """A stick's pose, but for its spin.
 
     Attributes
@@ -52,7 +52,7 @@ class Placement:
     tilt: float
 
     @classmethod
-    def of(cls, centre: np.ndarray, direction: np.ndarray) -> Placement:
+    def of(cls, centre: np.ndarray, direction: np.ndarray) -> StickPlacement:
         """From its centre, in lengths, and any vector towards its tip."""
         (x, y, z), (u, v, w) = centre.tolist(), direction.tolist()
         distance = math.hypot(x, y, z)
@@ -82,11 +82,11 @@ class Placement:
         scale = self.size / np.maximum(1 - places * (self.size * math.sin(self.tilt)), _MIN_DEPTH)
         return places * scale * math.cos(self.tilt), scale
 
-    def moved(self, x: float, y: float, slope: float, size: float, tilt: float) -> Placement:
+    def moved(self, x: float, y: float, slope: float, size: float, tilt: float) -> StickPlacement:
         """With its centre seen at `x`, `y`, along a line of that `slope`; `size` and `tilt` are as seen from here."""
         flat = math.cos(tilt) / math.hypot(1, slope)
         centre, direction = np.dot([(x / size, y / size, 1 / size), (flat, flat * slope, -math.sin(tilt))], self.axes)
-        return Placement.of(centre, direction)
+        return StickPlacement.of(centre, direction)
 
     def pixels(self, lens: Lens, x: np.ndarray, y: np.ndarray) -> np.ndarray:
         """The frame's pixel, in the last dimension, for each `x` and `y`."""
@@ -115,7 +115,7 @@ class Strip:
 
     @classmethod
     def cut(
-        cls, frame: np.ndarray, lens: Lens, at: Placement, reach: tuple[float, float], steps: tuple[float, float]
+        cls, frame: np.ndarray, lens: Lens, at: StickPlacement, reach: tuple[float, float], steps: tuple[float, float]
     ) -> Strip:
         """At least `reach` in x and y either side of the centre."""
         rows, columns = (math.ceil(2 * far / step / _CELL) for far, step in zip(reach, steps, strict=True))

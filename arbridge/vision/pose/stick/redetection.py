@@ -13,7 +13,7 @@ import numpy as np
 
 from arbridge.state import Box, Lens
 from arbridge.vision.pose.stick.model import STATIONS, StickModel
-from arbridge.vision.pose.stick.placement import Placement, sight
+from arbridge.vision.pose.stick.placement import StickPlacement, sight
 from arbridge.vision.pose.stick.ridge import best_heading, score_rows
 
 _SAMPLES = 9000
@@ -55,7 +55,7 @@ class _Scan:
         return (y, x) if self.upright else (x, y)
 
 
-class Redetector:
+class StickRedetector:
     """Searches frame after frame for one stick, which was last seen at `size`."""
 
     def __init__(self, model: StickModel, size: float) -> None:
@@ -65,7 +65,7 @@ class Redetector:
         self._lens: Lens | None = None
         self._count = 0
 
-    def propose(self, frame: np.ndarray, lens: Lens, colours: np.ndarray, hint: Box | None) -> Placement | None:
+    def propose(self, frame: np.ndarray, lens: Lens, colours: np.ndarray, hint: Box | None) -> StickPlacement | None:
         """This frame's likeliest line, if it has one. Either end may be the tip."""
         if lens != self._lens:
             self._lens, self._scans = lens, self._plan(lens)
@@ -99,7 +99,7 @@ class Redetector:
         direction = sight(lens, x + math.cos(angle), y + math.sin(angle)) - point
         direction /= np.linalg.norm(direction)
         point /= np.linalg.norm(point) * self._size * scale
-        return Placement.of(point - STATIONS[self._model.visible].mean() * direction, direction)
+        return StickPlacement.of(point - STATIONS[self._model.visible].mean() * direction, direction)
 
     def _plan(self, lens: Lens) -> list[_Scan]:
         length = self._size * lens.fx

@@ -9,7 +9,7 @@ import numpy as np
 from arbridge.state import Lens
 from arbridge.vision.jit import kernel
 from arbridge.vision.pose.stick.model import STATIONS, StickModel
-from arbridge.vision.pose.stick.placement import Placement, Strip
+from arbridge.vision.pose.stick.placement import StickPlacement, Strip
 
 _ROWS = 40
 """To a stick's span."""
@@ -28,10 +28,10 @@ def find_near(
     lens: Lens,
     model: StickModel,
     colours: np.ndarray,
-    guess: Placement,
+    guess: StickPlacement,
     blur: np.ndarray,
     reach: tuple[float, float, float],
-) -> tuple[Placement, float]:
+) -> tuple[StickPlacement, float]:
     """The best placement near `guess`, and its mean score.
 
     `colours` and `blur` are those expected at each station. `reach` is how far it may be along and across, in spans,

@@ -10,7 +10,7 @@ import numpy as np
 from arbridge.lens import resized
 from arbridge.state import Lens
 from arbridge.vision.pose.stick.model import SHARP, StickModel
-from arbridge.vision.pose.stick.placement import Placement
+from arbridge.vision.pose.stick.placement import StickPlacement
 from arbridge.vision.pose.stick.ridge import find_near
 
 _INTERVAL = 20
@@ -26,10 +26,10 @@ class Scenery:
 
     def __init__(self, model: StickModel) -> None:
         self._model = model
-        self._snapshots: list[tuple[np.ndarray, Lens, Placement]] = []
+        self._snapshots: list[tuple[np.ndarray, Lens, StickPlacement]] = []
         self._count = 0
 
-    def watch(self, frame: np.ndarray, lens: Lens, at: Placement) -> None:
+    def watch(self, frame: np.ndarray, lens: Lens, at: StickPlacement) -> None:
         """Pass a frame that surely shows the stick `at`."""
         if self._count % _INTERVAL == 0:
             shrink = min(_MAX_SIDE / max(lens.width, lens.height), 1)
@@ -37,7 +37,7 @@ class Scenery:
             self._snapshots = [*self._snapshots[-1:], (cv2.resize(frame, size), resized(lens, *size), at)]
         self._count += 1
 
-    def explains(self, colours: np.ndarray, at: Placement, score: float) -> bool:
+    def explains(self, colours: np.ndarray, at: StickPlacement, score: float) -> bool:
         """Whether what has `score` now was there in a snapshot, and was not the stick."""
         for frame, lens, stick in self._snapshots:
             aside = abs(float(stick.axes[1] @ at.axes[2])) / stick.span

@@ -21,7 +21,7 @@ from arbridge.vision.pose.stick.model import (
     STATIONS,
     StickModel,
 )
-from arbridge.vision.pose.stick.placement import Placement, sample, sight
+from arbridge.vision.pose.stick.placement import StickPlacement, sample, sight
 from arbridge.vision.pose.stick.skin import is_skin
 
 _SLENDER = 4.8
@@ -35,7 +35,7 @@ _BAND_CONTRAST = 70.0
 
 def teach(
     frame: np.ndarray, box: Box, mask: np.ndarray, lens: Lens, *, known: bool
-) -> tuple[StickModel, Placement] | None:
+) -> tuple[StickModel, StickPlacement] | None:
     """The stick in `box`, taken to lie parallel to the picture. Unless `known` to be one, it must look like one."""
     if math.hypot(box[2], box[3]) < _SHORTEST:
         return None
@@ -64,7 +64,7 @@ def teach(
     model = StickModel(radii, colours, spreads, visible, landmarks, grip, 1.0, 1.0, 0.0)
 
     butt, tip = sight(lens, *ends[0]), sight(lens, *ends[1])
-    model, at = _refined(frame, lens, model, Placement.of((butt + tip) / 2 / math.dist(butt, tip), tip - butt))
+    model, at = _refined(frame, lens, model, StickPlacement.of((butt + tip) / 2 / math.dist(butt, tip), tip - butt))
     length = lens.fx / max(box[2:]) / -at.centre[2]
     return replace(model, length=length, distance=1 / at.size, heading=math.atan2(*at.direction[1::-1])), at
 
@@ -139,7 +139,7 @@ def _landmarks(colours: np.ndarray, visible: np.ndarray, held: np.ndarray, hand_
     return np.array((found + [(0, -1, 0)] * MAX_LANDMARKS)[:MAX_LANDMARKS], float)
 
 
-def _with_true_ends(frame: np.ndarray, lens: Lens, model: StickModel, at: Placement) -> StickModel:
+def _with_true_ends(frame: np.ndarray, lens: Lens, model: StickModel, at: StickPlacement) -> StickModel:
     """A rounded end lies beyond where the sides stop: move each end outwards, if a clearer step is there."""
     marks = model.landmarks
     further = marks.copy()
@@ -151,7 +151,7 @@ def _with_true_ends(frame: np.ndarray, lens: Lens, model: StickModel, at: Placem
     return replace(model, landmarks=np.where((far > near + 0.02)[:, None], further, marks))
 
 
-def _refined(frame: np.ndarray, lens: Lens, model: StickModel, at: Placement) -> tuple[StickModel, Placement]:
+def _refined(frame: np.ndarray, lens: Lens, model: StickModel, at: StickPlacement) -> tuple[StickModel, StickPlacement]:
     """Measure it as tracking will, so that the errors of measuring cancel."""
     # A station beside the hand may show some of it, so it takes the colour of the nearest that is not.
     clear = np.flatnonzero(np.convolve(np.pad(model.visible, 1, "edge"), np.ones(3), "valid") == 3)
@@ -167,4 +167,4 @@ def _refined(frame: np.ndarray, lens: Lens, model: StickModel, at: Placement) ->
         colours = np.where(edges.inside[:, None], edges.colours, model.colours)[sources] * model.visible[:, None]
         model = replace(model, radii=radii, colours=colours.clip(0, 255), landmarks=landmarks)
         at = at.moved(0.0, edges.offset, edges.slope, at.size, at.tilt)
-    return model, Placement.of(at.centre, at.direction * (1, 1, 0))
+    return model, StickPlacement.of(at.centre, at.direction * (1, 1, 0))

@@ -15,7 +15,7 @@ import numpy as np
 from arbridge.vision.jit import kernel
 from arbridge.vision.pose.stick.edges import Edges
 from arbridge.vision.pose.stick.model import BAND, END, HAND, STATIONS, StickModel
-from arbridge.vision.pose.stick.placement import Placement
+from arbridge.vision.pose.stick.placement import StickPlacement
 
 _TILTS = np.radians(np.arange(-78, 78.1, 1.5))
 _USUAL_TILT = math.radians(35)
@@ -33,7 +33,7 @@ _MODE = math.radians(15)
 
 
 @dataclass(frozen=True, slots=True)
-class Estimate:
+class TiltEstimate:
     """A stick's x, size and tilt as seen from a placement, with standard deviations; that of size is a share of it."""
 
     x: float
@@ -48,7 +48,7 @@ class Estimate:
     """For each tilt of the grid: its probability, and the log size and the rate of tilt that go with it."""
 
 
-def certain(at: Placement) -> np.ndarray:
+def certain(at: StickPlacement) -> np.ndarray:
     """The belief that a stick is tilted as `at` is."""
     weights = np.exp(-0.5 * ((_TILTS - at.tilt) / _TILT_STEP) ** 2) + 1e-9
     return np.column_stack([weights / weights.sum(), np.full(len(_TILTS), math.log(at.size)), 0 * _TILTS])
@@ -56,13 +56,13 @@ def certain(at: Placement) -> np.ndarray:
 
 def estimate(
     model: StickModel,
-    at: Placement,
+    at: StickPlacement,
     edges: Edges,
     blur: np.ndarray,
     pixel: float,
     belief: np.ndarray | None,
     turn: float,
-) -> Estimate:
+) -> TiltEstimate:
     """Weigh `edges` against the last frame's `belief`, since which the stick has turned by `turn` in the picture."""
     stout = model.radii > 0.45 * model.radius  # A pixel of error in a thin shaft would read as a steep taper.
     stations = np.column_stack([STATIONS, model.radii, edges.radii, edges.support * stout, blur])
@@ -71,7 +71,7 @@ def estimate(
     _fit_each_tilt(stations, marks, at.size, at.tilt, pixel, model.radius, fits)
     after = np.empty((len(_TILTS), 3))
     found = _update(fits, after if belief is None else belief, belief is not None, _TILT_STEP + 0.15 * turn, after)
-    return Estimate(*found, after)
+    return TiltEstimate(*found, after)
 
 
 @kernel
@@ -157,7 +157,7 @@ def _fit_each_tilt(
 def _update(
     fits: np.ndarray, before: np.ndarray, known: bool, step: float, after: np.ndarray
 ) -> tuple[float, float, float, float, float, float, float]:
-    """One step of the filter, into `after`. It returns the numbers of an `Estimate`."""
+    """One step of the filter, into `after`. It returns the numbers of an `TiltEstimate`."""
     count, total, peak = len(_TILTS), 0.0, 0
     for t in range(count):
         log_size, prior, rate = math.log(fits[t, 1]), 1.0, 0.0

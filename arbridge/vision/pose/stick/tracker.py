@@ -15,8 +15,8 @@ from arbridge.vision.pose.stick.edges import Edges, measure
 from arbridge.vision.pose.stick.fit import StickFit
 from arbridge.vision.pose.stick.model import SHARP, STATION_COUNT, STATIONS, StickModel
 from arbridge.vision.pose.stick.motion import Motion
-from arbridge.vision.pose.stick.placement import Placement, Strip
-from arbridge.vision.pose.stick.redetection import Redetector
+from arbridge.vision.pose.stick.placement import StickPlacement, Strip
+from arbridge.vision.pose.stick.redetection import StickRedetector
 from arbridge.vision.pose.stick.ridge import find_near
 from arbridge.vision.pose.stick.scenery import Scenery
 from arbridge.vision.pose.stick.skin import is_skin
@@ -42,9 +42,9 @@ _BORDERS = np.linspace(-0.5, 0.5, STATION_COUNT + 1)
 
 @dataclass(frozen=True, slots=True)
 class _Sighting:
-    at: Placement
+    at: StickPlacement
     edges: Edges
-    estimate: tilt.Estimate
+    estimate: tilt.TiltEstimate
     blur: np.ndarray
     score: float
     support: float
@@ -78,7 +78,7 @@ class StickTracker:
         self._colours, self._taught_radii = model.colours.copy(), model.radii
         self._motion: Motion | None = None
         self._belief: np.ndarray | None = None
-        self._redetector: Redetector | None = None
+        self._redetector: StickRedetector | None = None
         self._size, self._shutter = 1 / model.distance, 0.4
         self._scenery = Scenery(model)
         self._count = self._missed = self._unconfirmed = 0
@@ -173,9 +173,9 @@ class StickTracker:
         return None if doubtful and self._scenery.explains(self._colours, best.at, best.score) else best
 
     def _search(self, frame: np.ndarray, lens: Lens, hint: Box | None) -> _Sighting | None:
-        self._redetector = self._redetector or Redetector(self._model, self._size)
+        self._redetector = self._redetector or StickRedetector(self._model, self._size)
 
-        def near(guess: Placement, reach: tuple[float, float, float]) -> tuple[Placement, float]:
+        def near(guess: StickPlacement, reach: tuple[float, float, float]) -> tuple[StickPlacement, float]:
             return find_near(frame, lens, self._model, self._colours, guess, SHARP, reach)
 
         guess = self._redetector.propose(frame, lens, self._colours, hint)
@@ -196,10 +196,10 @@ class StickTracker:
         zoom = abs(math.log(seen.at.size / self._size))
         return seen if zoom < _MAX_ZOOM_AWAY and seen.quality > _FIND + 0.2 * zoom else None
 
-    def _both_ways(self, at: Placement) -> tuple[Placement, Placement]:
+    def _both_ways(self, at: StickPlacement) -> tuple[StickPlacement, StickPlacement]:
         """As it is, and end for end with its visible part in the same place."""
         middle = STATIONS[self._model.visible].mean()
-        return at, Placement.of(at.centre + 2 * middle * at.direction, -at.direction)
+        return at, StickPlacement.of(at.centre + 2 * middle * at.direction, -at.direction)
 
     def _is_whole(self, seen: _Sighting) -> bool:
         """Whether it ends where the stick does and has its proportions, as a mere line of its colour would not."""
@@ -215,7 +215,7 @@ class StickTracker:
         self,
         frame: np.ndarray,
         lens: Lens,
-        at: Placement,
+        at: StickPlacement,
         score: float,
         motion: Motion | None,
         belief: np.ndarray | None,
@@ -270,7 +270,7 @@ class StickTracker:
     def _fit(
         self,
         lens: Lens,
-        at: Placement,
+        at: StickPlacement,
         shown: np.ndarray,
         confidence: float,
         deviations: tuple[float, float, float, float],
@@ -287,7 +287,7 @@ class StickTracker:
         return StickFit(position, rotation, sure, confidence, *deviations, outline, shown, (lens.width, lens.height))
 
 
-def _held(frame: np.ndarray, lens: Lens, at: Placement) -> float:
+def _held(frame: np.ndarray, lens: Lens, at: StickPlacement) -> float:
     """How much more a hand shows round the grip than round the tip, with a little for being upright."""
     strip = Strip.cut(frame, lens, at, (0.64 * at.span, 0.1 * at.span), (0.04 * at.span, 0.025 * at.span))
     skin = is_skin(strip.colours).mean(axis=1)
