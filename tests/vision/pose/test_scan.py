@@ -56,14 +56,14 @@ def test_any_field_has_one_closed_outward_surface(seed):
     assert len(np.unique(vertices, axis=0)) == len(vertices)
 
 
-@pytest.mark.parametrize(("shape", "tolerance"), [(None, 0.3), ("box:6x10x14cm", 0.05)])
+@pytest.mark.parametrize(("shape", "tolerance"), [(None, 0.025), ("box:6x10x14cm", 0.012)])
 def test_a_turned_box_gives_a_closed_mesh_of_its_size_with_each_print_on_its_side(shape, tolerance):
     view, model = turned(360)
-    mesh = models.mesh(Kind.RIGID, model, view, 0.14 if shape else turntable.SIZE, shape and read_shape(shape))
+    mesh = models.mesh(Kind.RIGID, model, view, 0.14, shape and read_shape(shape))
     assert is_watertight(welded(mesh))
-    assert np.ptp(mesh.vertices, axis=0) == pytest.approx(turntable.SIDES, rel=tolerance, abs=0.012)
+    assert np.ptp(mesh.vertices, axis=0) == pytest.approx(turntable.SIDES, abs=tolerance)
     assert abs(mesh.vertices.min(axis=0) + mesh.vertices.max(axis=0)).max() < 0.02
-    assert volume(mesh.vertices, mesh.faces) == pytest.approx(turntable.SIDES.prod(), rel=tolerance)
+    assert volume(mesh.vertices, mesh.faces) == pytest.approx(turntable.SIDES.prod(), rel=0.01 if shape else 0.3)
     for direction, hue in zip([(0, 0, 1), (1, 0, 0), (0, 0, -1), (-1, 0, 0)], turntable.HUES.values(), strict=True):
         colour = colour_towards(mesh, direction)
         assert colour / colour.max() == pytest.approx(hue, abs=0.15)
