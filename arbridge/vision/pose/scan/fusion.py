@@ -75,16 +75,18 @@ def fused(bounds: Geometry, photos: Sequence[Photo]) -> tuple[np.ndarray, np.nda
     return first + (vertices * steps) @ axes, faces
 
 
-def through_landmarks(vertices: np.ndarray, faces: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
-    """`vertices`, pressed in to the N × 3 `landmarks` near them. Silhouettes leave a flat side bulging."""
+def through_landmarks(
+    vertices: np.ndarray, faces: np.ndarray, landmarks: np.ndarray, facings: np.ndarray
+) -> np.ndarray:
+    """`vertices`, pressed in to the N × 3 `landmarks`, with these normals. Silhouettes leave a flat side bulging."""
     normals, reach = vertex_normals(vertices, faces), _REACH * np.ptp(vertices, axis=0).max()
     sums, totals = np.zeros_like(vertices), np.full(len(vertices), _STIFFNESS)
-    for landmark in landmarks:
-        nearest = ((vertices - landmark) ** 2).sum(axis=1).argmin()
+    for landmark, facing in zip(landmarks, facings, strict=True):
+        nearest = np.where(normals @ facing > 0.5, ((vertices - landmark) ** 2).sum(axis=1), np.inf).argmin()
         depth = (vertices[nearest] - landmark).dot(normals[nearest])
         if -reach < depth < 3 * reach:
             weights = np.exp(((vertices - vertices[nearest]) ** 2).sum(axis=1) / (-2 * reach**2))
-            weights *= (normals @ normals[nearest]).clip(0)
+            weights *= (normals @ normals[nearest] + 0.5).clip(0, 1)  # an edge goes along, and the far side stays
             sums += np.outer(weights, max(depth, 0) * normals[nearest])
             totals += weights
     return relaxed(vertices - sums / totals[:, None], faces, _RELAXING)  # or slivers would fold over

@@ -40,7 +40,7 @@ class Keyframes:
         bounds = geometry.of_rigid(1.0, self._tracker.points(), self._tracker.views(), geometry.FORWARD)
         vertices, faces = fused(bounds, [self._photos[k] for k in self._sound])
         sure = (self.map.kinds == TEXTURE) & (self.map.observed.sum(axis=1) >= _LEAST_SIGHTS)
-        return through_landmarks(vertices, faces, self.map.points[sure] * FLIP), faces
+        return through_landmarks(vertices, faces, self.map.points[sure] * FLIP, self.map.normals[sure] * FLIP), faces
 
     def sound_photos(self) -> list[Photo]:
         """Those that agree with the rest, `isolated`."""
