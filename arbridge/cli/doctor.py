@@ -7,11 +7,13 @@ import os
 import socket
 from collections.abc import Iterator
 from contextlib import closing
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
 
 import typer
 
-from arbridge.cli.output import printable
+from arbridge.cli.bug_report import REPORT, write_report
+from arbridge.cli.output import printable, say
 from arbridge.errors import ArbridgeError, CommandError
 
 if TYPE_CHECKING:
@@ -27,6 +29,11 @@ class Finding(NamedTuple):
     verdict: Literal["ok", "warn", "FAIL", "skip"]
     text: str
     advice: str = ""
+    details: tuple[str, ...] = ()
+    """For the report alone."""
+
+    def lines(self) -> list[str]:
+        return [f"{self.verdict:<5} {self.topic:<14} {self.text}", *[f"{'':<20} {self.advice}"] * bool(self.advice)]
 
 
 def doctor(
@@ -34,17 +41,27 @@ def doctor(
         str | None, typer.Option(metavar="N|NAME", help="The camera to check.  [default: the first]")
     ] = None,
     port: Annotated[int | None, typer.Option(min=1, max=65535, metavar="P", help="The port to check.")] = None,
+    report: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Write a report for a bug ticket. It holds no picture or secret."),
+    ] = None,
 ) -> None:
     """Check the camera, the light and the link, and give advice."""
     from arbridge.ipc.protocol import DEFAULT_PORT
 
-    failed = False
+    if report:
+        REPORT.check_replaceable(report)
+    findings = []
     for finding in _findings(camera, port or DEFAULT_PORT):
-        print(f"{finding.verdict:<5} {finding.topic:<14} {printable(finding.text)}", flush=True)
-        if finding.advice:
-            print(f"{'':<20} {printable(finding.advice)}", flush=True)
-        failed |= finding.verdict == "FAIL"
-    if failed:
+        print(*map(printable, finding.lines()), sep="\n", flush=True)
+        findings.append(finding)
+    if report:
+        checks = [line for finding in findings for line in finding.lines()]
+        write_report(report, {"Checks": checks, "Cameras": [line for each in findings for line in each.details]})
+        say(f"Wrote {report}.")
+    elif any(finding.verdict != "ok" for finding in findings):
+        say("For a bug ticket: arbridge doctor --report report.md")
+    if any(finding.verdict == "FAIL" for finding in findings):
         raise typer.Exit(1)
 
 
@@ -60,15 +77,23 @@ def _check_camera(wanted: str | None) -> Iterator[Finding]:
     from arbridge.sources.devices import list_cameras
     from arbridge.sources.health import examine
 
+    devices = list_cameras()
+    details = [
+        f"{device.number} {device.name}: " + ", ".join(f"{backend.name} {index}" for backend, index in device.routes)
+        for device in devices
+    ]
     try:
-        with Camera(wanted or next((device.number for device in list_cameras()), 0)) as camera:
+        with Camera(wanted or next((device.number for device in devices), 0)) as camera:
+            details.append(f"Opened {camera.name} through {camera.backend.name} in {camera.opening_time:.1f} s")
+            details += [f"CAP_PROP_{name} = {value:.10g}" for name, value in camera.properties.items()]
             health = examine(camera)
     except ArbridgeError as error:
-        yield Finding("camera", "FAIL", str(error))
+        yield Finding("camera", "FAIL", str(error), details=tuple(details))
         yield Finding("frame rate", "skip", "needs a camera")
         yield Finding("light", "skip", "needs a camera")
     else:
-        yield Finding("camera", "ok", camera.summary)
+        details.append(f"Longest gap between pictures: {health.longest_gap * 1000:.0f} ms")
+        yield Finding("camera", "ok", camera.summary, details=tuple(details))
         yield _judge_rate(camera, health)
         yield _judge_light(health)
 
@@ -85,6 +110,8 @@ def _judge_rate(camera: Camera, health: Health) -> Finding:
         advice += f", or pass --exposure {900 / camera.rate:.2g}." if camera.backend.exposure else "."
     elif camera.format in ("YUYV", "YUY2", "UYVY"):
         advice = "USB cannot carry uncompressed frames of this size any faster: pass --resolution 640x480."
+    elif not camera.backend.tells_rate:
+        advice = "Either the light or the picture's size holds it back: switch on a lamp, or pass --resolution 640x480."
     else:
         advice = "That is all that the camera offers at this size: pass --resolution 640x480."
     return Finding("frame rate", "warn", text, advice)

@@ -40,6 +40,7 @@ _QUEUED = 4
 """Frames that may have waited in the driver since the camera was opened, before its exposure had settled."""
 _OLDEST_STAMP = 0.5
 _TIMED_FRAMES = (15, 75)
+_PROPERTIES = ("FRAME_WIDTH", "FRAME_HEIGHT", "FPS", "FOURCC", "BUFFERSIZE", "AUTO_EXPOSURE", "EXPOSURE", "GAIN")
 _RATE_SAMPLE = 7
 """Frames that are timed on opening, where the back end does not tell the rate."""
 
@@ -69,7 +70,12 @@ class Camera(Source):
         """Milliseconds, if it was asked to hold an exposure and does."""
         self._restore: list[tuple[int, float]] | None = None
         self._feed: Feed | None = None
+        began = time.perf_counter()
         connection, first = self._connect(self._device)
+        self.opening_time = time.perf_counter() - began
+        """Seconds until the first picture."""
+        self.properties = {name: connection.capture.get(getattr(cv2, f"CAP_PROP_{name}")) for name in _PROPERTIES}
+        """What the back end answers, true or not, for a bug report."""
         self._unread: _Connection | None = connection
         self.backend = connection.backend
         self.size = first.shape[1], first.shape[0]

@@ -3,13 +3,15 @@ import json
 import os
 import socket
 
+import cv2
 import pytest
 
 from arbridge.ipc import ring
+from arbridge.ipc.credentials import pairing_code, token_path
 from arbridge.ipc.server import Server
 from arbridge.sources import health
 from testkit.cameras import FakeCamera
-from testkit.cli import call
+from testkit.cli import assert_refused, call
 
 
 @pytest.fixture
@@ -17,11 +19,11 @@ def doctor(monkeypatch, plug_in):
     monkeypatch.setattr(health, "SETTLING", 0.0)
     monkeypatch.setattr(health, "WATCHING", 0.3)
 
-    def run(*cameras, port=None):
-        plug_in("linux", *cameras)
+    def run(*cameras, port=None, platform="linux", options=()):
+        plug_in(platform, *cameras)
         with socket.create_server(("127.0.0.1", 0)) as free:
             port = port or free.getsockname()[1]
-        result = call("doctor", "--port", port)
+        result = call("doctor", "--port", port, *options)
         result.verdicts = {
             line[6:20].strip(): line[:5].strip() for line in result.stdout.splitlines() if line[0] != " "
         }
@@ -57,6 +59,39 @@ def test_a_dark_room_and_the_slow_rate_that_it_brings_get_advice(doctor):
     result = doctor(FakeCamera(pace=15, level=20))
     assert (result.verdicts["frame rate"], result.verdicts["light"], result.returncode) == ("warn", "warn", 0)
     assert "--exposure 15" in result.stdout and "Too dark" in result.stdout
+
+
+def test_the_light_is_not_blamed_for_a_rate_that_directshow_only_echoed(doctor):
+    result = doctor(FakeCamera(apis=[cv2.CAP_DSHOW], pace=15), platform="win32")
+    assert "60 fps" not in result.stdout and "Either the light or" in result.stdout
+
+
+def test_a_closed_shutter_is_named(doctor):
+    camera = FakeCamera()
+    camera.shuttered = True
+    assert "privacy shutter" in doctor(camera).stdout
+
+
+def test_the_report_holds_the_facts_and_no_secret_or_user_name(doctor, home, tmp_path, monkeypatch):
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path))
+    monkeypatch.setenv("OPENCV_FFMPEG_CAPTURE_OPTIONS", "password;hunter2")
+    (report := tmp_path / "José.md").write_bytes(b"# arbridge doctor\nan earlier one")
+    with Server(lambda request: request.reply(), port=0) as server:
+        secrets = ["hunter2", pairing_code(), token_path(server.port).read_text(), tmp_path.name, "earlier"]
+        doctor(FakeCamera("Caméra\n# forged"), platform="win32", port=server.port, options=["--report", report])
+    text = report.read_text("utf-8")
+    facts = ["Media Foundation 0, DirectShow 0", "CAP_PROP_FPS = 60", f"OpenCV {cv2.__version__}", "fps measured"]
+    assert [fact for fact in [*facts, "Caméra", f"~{os.sep}{home.name}"] if fact not in text] == []
+    assert [secret for secret in [*secrets, "\n# forged"] if secret in text] == []
+
+
+def test_a_report_is_written_when_a_check_fails_but_never_over_another_file(doctor, tmp_path):
+    assert doctor(options=["--report", tmp_path / "report.md"]).returncode == 1
+    assert "FAIL  camera" in (tmp_path / "report.md").read_text("utf-8")
+    (notes := tmp_path / "notes.md").write_text("mine")
+    assert_refused(call("doctor", "--report", notes), "notes.md", "not a report")
+    assert notes.read_text() == "mine"
 
 
 def test_glare_gets_advice(doctor):
