@@ -34,7 +34,11 @@ def read(*pieces, password=b"ok"):
 
 
 def open_connections(server):
-    return sum(each.laddr.port == server.port and bool(each.raddr) for each in psutil.Process().net_connections())
+    if psutil.WINDOWS:  # Wine does not tell whose a connection is.
+        found = [each for each in psutil.net_connections() if each.status in ("ESTABLISHED", "CLOSE_WAIT")]
+    else:
+        found = psutil.Process().net_connections()
+    return sum(each.laddr.port == server.port and bool(each.raddr) for each in found)
 
 
 def test_a_stream_split_at_any_byte_gives_the_same_messages():

@@ -32,8 +32,11 @@ def authenticator():
 @pytest.mark.parametrize(("lan", "address"), [(False, "127.0.0.1"), (True, "0.0.0.0")])
 def test_only_lan_listens_beyond_loopback(serve, lan, address):
     server = serve(lan=lan)
-    listening = [each.laddr for each in psutil.Process().net_connections() if each.status == "LISTEN"]
-    assert listening == [(address, server.port)]
+    if psutil.WINDOWS:  # Wine does not tell whose a socket is.
+        sockets = [each for each in psutil.net_connections() if each.laddr.port == server.port]
+    else:
+        sockets = psutil.Process().net_connections()
+    assert [each.laddr for each in sockets if each.status == "LISTEN"] == [(address, server.port)]
 
 
 def test_a_web_page_s_post_gets_nothing_through(server):

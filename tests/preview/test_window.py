@@ -1,5 +1,6 @@
 """The real window, under a virtual display, with a real pointer and keyboard."""
 
+import ctypes
 import os
 import re
 import sys
@@ -87,3 +88,18 @@ def test_without_a_display_serve_runs_and_says_why(clip, dead):
 def test_the_headless_wheel_is_named(monkeypatch):
     monkeypatch.setattr(cv2, "getBuildInformation", lambda: "  GUI:                           NONE\n")
     assert "headless" in why_no_window()
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="Windows' own messages")
+def test_on_windows_the_demo_reaches_a_client_and_a_window_that_takes_keys_and_closes(home):
+    user, typed, close = ctypes.windll.user32, 0x102, 0x10
+    with serving("--demo", preview=True) as server, server.client(video=True) as client:
+        state = wait_for_state(client, lambda state: state.frame is not None and tracked("ball")(state))
+        assert state.frame.shape[:2] == (720, 1280) and state.frame.std() > 10
+        window = user.FindWindowW(None, "arbridge")
+        assert user.IsWindowVisible(window)
+        user.PostMessageW(window, typed, ord("f"), 0)
+        wait_for_state(client, lambda state: state.frozen)
+        user.PostMessageW(window, close, 0, 0)
+        assert server.process.wait(60) == 0
+    assert not list((home / "tokens").iterdir())
