@@ -25,6 +25,7 @@ from arbridge.state import Snapshot
 
 _SNAPSHOT_FIELDS = [field.name for field in fields(Snapshot)]
 _REPLY_WITHIN = 10.0
+_TEACH_WITHIN = 30.0
 _CATCH_UP_WITHIN = 0.25
 _STALE = 0.1
 """A state that was sent this many seconds ago may well have a successor."""
@@ -130,15 +131,24 @@ class Client:
         ring: Sequence[float] | None = None,
         countdown: float = 3.0,
         size: float | None = None,
+        timeout: float = _TEACH_WITHIN,
     ) -> Message:
-        """Teach the object in `box`, at `point` or, with neither, in a ring after `countdown` seconds.
+        """Teach the object in `box`, at `point` or, with neither, what is held up in a ring for `countdown` seconds.
 
         Places are in pixels and `size`, the longer side, in metres. Returns the object's `name` and any `advice`.
+        A ring that has taught nothing after `timeout` seconds, the countdown aside, is cancelled: `TimeoutError`.
         """
-        return self.command("teach", name=name, box=box, point=point, ring=ring, countdown=countdown, size=size)
+        arguments = {"name": name, "box": box, "point": point, "ring": ring, "countdown": countdown, "size": size}
+        try:
+            return self.command("teach", timeout=timeout, **arguments)
+        except TimeoutError:
+            if box is not None or point is not None or not self.connected:
+                raise
+        self.cancel()  # or it would go on to learn something that the caller never hears of
+        raise TimeoutError(f"nothing was held up in the ring and kept within {timeout:g} s")
 
     def cancel(self) -> None:
-        """Stop a teaching countdown."""
+        """Take the ring away, or reject what it has just learnt."""
         self.command("cancel")
 
     def forget(self, name: str) -> None:

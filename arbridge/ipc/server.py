@@ -49,6 +49,8 @@ class Request:
     local: bool
     """False for a paired client, whose commands must leave the store as it is."""
     answer: Callable[[Message], object] = field(default=lambda reply: None, repr=False)
+    connected: Callable[[], bool] = field(default=lambda: True, repr=False)
+    """Whether the client that asked is still there."""
 
     def reply(self, **result: Any) -> None:
         """Report success; `result` is plain data."""
@@ -261,7 +263,7 @@ class Server:
         except ArbridgeError as error:
             answer({"ok": False, "error": str(error), "code": getattr(error, "code", "invalid")})
             return None
-        return Request(command, session.local, answer)
+        return Request(command, session.local, answer, lambda: self._sessions.get(session.identity) is session)
 
     def _deliver(self, request: Request) -> None:
         try:

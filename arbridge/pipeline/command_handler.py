@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import time
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from typing import TYPE_CHECKING
 
 from arbridge.controller.align import fit_alignment
@@ -11,11 +10,13 @@ from arbridge.errors import ArbridgeError
 from arbridge.ipc.commands import Activate, Align, Cancel, Configure, Forget, Freeze, List, Recentre, Teach
 from arbridge.ipc.server import Request
 from arbridge.pipeline.object_manager import ObjectManager
-from arbridge.pipeline.step import Pipeline
+from arbridge.pipeline.ring_teaching import RecentFrames, RingTeaching
+from arbridge.pipeline.step import Pipeline, Step
 from arbridge.pipeline.store_watcher import StoreWatcher
 from arbridge.pipeline.task_queue import TaskQueue
 from arbridge.sources import Frame
-from arbridge.state import Teaching
+from arbridge.state import Review, SourceStatus, Teaching
+from arbridge.vision.teaching.selection import as_ring
 
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
@@ -31,14 +32,6 @@ _RING_SHARE = 0.2
 def default_ring(width: int, height: int) -> tuple[float, float, float]:
     """In the middle, and low enough that the object need not be held before the player's face."""
     return width / 2, height * 0.58, min(width, height) * _RING_SHARE
-
-
-@dataclass(frozen=True)
-class _Countdown:
-    request: Request
-    teach: Teach
-    ring: tuple[float, float, float]
-    ends: float
 
 
 class CommandHandler:
@@ -57,7 +50,8 @@ class CommandHandler:
         self.tasks = TaskQueue()
         self.objects = ObjectManager(pipeline, StoreWatcher(store, shipped), self.tasks, sizes or {})
         self._pipeline = pipeline
-        self._countdown: _Countdown | None = None
+        self._recent = RecentFrames()
+        self._ring: RingTeaching | None = None
         self._shown: Frame | None = None
 
     def submit(self, request: Request) -> None:
@@ -67,18 +61,28 @@ class CommandHandler:
     def before_step(self, shown: Frame | None) -> None:
         """Places in commands are taken to be in `shown`, the last frame that went out; None while there is none."""
         self._shown = shown
-        if (countdown := self._countdown) and time.perf_counter() >= countdown.ends:
-            self._countdown = None
-            self.tasks.before_step(countdown.request, lambda: self._teach_now(countdown.request, countdown.teach))
         self.tasks.run_before_step()
         self.objects.poll_store()
 
+    def after_state(self, step: Step) -> None:
+        """Call it once `step` has gone out."""
+        self.tasks.run_after_state()
+        if step.snapshot.source != SourceStatus.OK:
+            self._recent.samples.clear()
+            return
+        sampled = self._recent.add(step.frame)
+        if self._ring:
+            self._ring.follow(step, self._recent.samples if sampled else None)
+            if self._ring.ended:
+                self._ring = None
+
     @property
     def teaching(self) -> Teaching | None:
-        if not (countdown := self._countdown):
-            return None
-        left = max(countdown.ends - time.perf_counter(), 0.0)
-        return Teaching(countdown.ring, left, 1 - left / countdown.teach.countdown)
+        return self._ring.teaching if self._ring else None
+
+    @property
+    def review(self) -> Review | None:
+        return self._ring.review if self._ring else None
 
     def _carry_out(self, request: Request) -> None:
         self.tasks.check_room()
@@ -86,9 +90,8 @@ class CommandHandler:
             case Teach():
                 self._teach(request, command)
             case Cancel():
-                if self._countdown:
-                    self._countdown.request.fail("teaching was cancelled")
-                self._countdown = None
+                if self._ring:
+                    self._ring.stop("teaching was cancelled")
                 self.tasks.after_state(request, request.reply)
             case Recentre() | Freeze():
                 self._pipeline.change(command)
@@ -96,7 +99,7 @@ class CommandHandler:
             case Configure():
                 self.objects.configure(request, command)
             case Forget(name):
-                self.objects.forget(request, name)
+                self._forget(request, name)
             case Activate(names):
                 self.objects.activate(request, names)
             case List():
@@ -107,25 +110,27 @@ class CommandHandler:
                     request, lambda: request.reply(**asdict(fit_alignment(pairs, mirrored=unmirror)), unmirror=unmirror)
                 )
 
+    def _forget(self, request: Request, name: str) -> None:
+        if self._ring and (review := self._ring.review) and review.name == name:
+            self._ring.stop(f"{name!r} was forgotten")
+            if name not in self._pipeline.objects:
+                return self.tasks.after_state(request, request.reply)
+        return self.objects.forget(request, name)
+
     def _picture(self) -> Frame:
         if self._shown is None:
             raise ArbridgeError("there is no picture to teach from: the source is not sending any")
         return self._shown
 
     def _teach(self, request: Request, teach: Teach) -> None:
+        frame = self._picture()
         if teach.box or teach.point:
-            return self._teach_now(request, teach)
-        frame = self._picture()
-        ring = teach.ring or default_ring(frame.pixels.shape[1], frame.pixels.shape[0])
-        teach = replace(teach, ring=ring)
-        self._pipeline.locate(teach, frame)  # refuse a wrong place now, not after the countdown
-        if teach.countdown == 0:
-            return self._teach_now(request, teach)
-        if self._countdown:
-            raise ArbridgeError("a countdown is already running: wait for it, or cancel it")
-        self._countdown = _Countdown(request, teach, ring, time.perf_counter() + teach.countdown)
+            return self.objects.teach(request, frame, self._pipeline.locate(teach, frame))
+        ring = as_ring(teach.ring or default_ring(frame.pixels.shape[1], frame.pixels.shape[0]), frame.pixels)
+        located = self._pipeline.locate(replace(teach, ring=ring), frame)
+        if earlier := self._ring:
+            if not (earlier.ended or earlier.waiting):
+                raise ArbridgeError("a countdown or review is already running: wait for it, or cancel it")
+            earlier.stop("teaching was started again")
+        self._ring = RingTeaching(request, located, ring, self.objects, self.tasks)
         return None
-
-    def _teach_now(self, request: Request, teach: Teach) -> None:
-        frame = self._picture()
-        self.objects.teach(request, frame, self._pipeline.locate(teach, frame))

@@ -6,6 +6,7 @@ import logging
 import time
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TypeVar
 
 import cv2
@@ -47,6 +48,19 @@ class _Studied:
     same: Sequence[TrackedObject]
     advice: list[str]
     known: Mapping[str, StoredObject]
+
+
+@dataclass(frozen=True)
+class Provisional:
+    """An object that has been taught and is tracked, but is not in the store. Call either `keep` or `undo`, once."""
+
+    name: str
+    stands: Callable[[], bool]
+    """Whether it is still tracked under that name."""
+    keep: Callable[[], None]
+    """Store it, and reply to the command."""
+    undo: Callable[[], None]
+    """Bring back the object whose place it took, if any."""
 
 
 class ObjectManager:
@@ -101,8 +115,10 @@ class ObjectManager:
             self._kept = views
             self._with_store(Request(List(), True), lambda: self._keep_learnt(news), lambda _: None, writes=True)
 
-    def teach(self, request: Request, frame: Frame, teach: Teach) -> None:
-        """`frame` is the last one stepped, and the place that `teach` marks is in it."""
+    def teach(
+        self, request: Request, frame: Frame, teach: Teach, review: Callable[[Provisional], None] | None = None
+    ) -> None:
+        """`frame` has just been stepped, and has the place that `teach` marks. With no `review` the object is kept."""
         objects = dict(self._pipeline.objects)
         seen = {name: replace(each.seen) for name, each in objects.items()}
 
@@ -116,7 +132,10 @@ class ObjectManager:
             advice = advise(taught.lesson.views[0], others)
             return _Studied(taught, objects.values(), [objects[name] for name in same], advice, self._store.known)
 
-        self._with_store(request, study, lambda studied: self._adopt_taught(request, teach.name, studied))
+        def adopt(studied: _Studied) -> None:
+            (review or (lambda learnt: learnt.keep()))(self._adopt_taught(request, teach.name, studied))
+
+        self._with_store(request, study, adopt)
 
     def configure(self, request: Request, command: Configure) -> None:
         self._pipeline.change(command)
@@ -205,7 +224,7 @@ class ObjectManager:
 
         return apply
 
-    def _adopt_taught(self, request: Request, given_name: str | None, studied: _Studied) -> None:
+    def _adopt_taught(self, request: Request, given_name: str | None, studied: _Studied) -> Provisional:
         pipeline, taught = self._pipeline, studied.taught
         renews = _renewed(given_name, self._names_of_same(studied))
         if given_name != renews and given_name in pipeline.objects:
@@ -216,16 +235,28 @@ class ObjectManager:
             _inherit_size(taught, before, studied.known.get(name), renewal=bool(renews))
         renews_stored = renews if renews and before and before.stored and self._store.can_write(renews) else None
         # Renewing an object that is for this run alone does not store it, unless its name is given.
-        taught.stored = (
-            request.local and self._store.can_write(name) and bool(given_name or renews_stored or not renews)
-        )
+        to_store = request.local and self._store.can_write(name) and bool(given_name or renews_stored or not renews)
         if renews and renews != name:
             pipeline.rename(renews, name)
         pipeline.adopt(name, taught)
-        stored = _as_stored(name, taught)
-        taken = set(pipeline.objects)
 
-        def keep() -> str:
+        def stands() -> bool:
+            return pipeline.objects.get(name) is taught
+
+        def keep() -> None:
+            taught.stored = to_store
+            stored = _as_stored(name, taught)
+            self._tasks.on_worker(request, partial(save, stored, set(pipeline.objects)), reply)
+
+        def undo() -> None:
+            if stands() and before:
+                pipeline.adopt(name, before)
+                if renews and renews not in pipeline.objects:
+                    pipeline.rename(name, renews)
+            elif stands():
+                pipeline.change(Forget(name))
+
+        def save(stored: StoredObject, taken: Collection[str]) -> str:
             trim_heap()
             try:
                 if taught.stored and not (given_name or renews):
@@ -239,11 +270,11 @@ class ObjectManager:
             return name
 
         def reply(stored_as: str) -> None:
-            if stored_as != name and pipeline.objects.get(name) is taught:
+            if stored_as != name and stands():
                 pipeline.rename(name, stored_as)
             self._tasks.after_state(request, lambda: request.reply(name=stored_as, advice=studied.advice))
 
-        self._tasks.on_worker(request, keep, reply)
+        return Provisional(name, stands, keep, undo)
 
     def _given(self, name: str | None, objects: Mapping[str, TrackedObject]) -> Dimensions | None:
         """What to teach `name` with. A shape that it has outlasts teaching."""

@@ -170,7 +170,7 @@ class ServeLoop:
         self._report(step, problem)
 
     def _publish(self, step: Step, picture: np.ndarray | None) -> None:
-        step.snapshot.teaching = self.handler.teaching
+        step.snapshot.teaching, step.snapshot.review = self.handler.teaching, self.handler.review
         self.server.publish(step.snapshot, picture)
 
     def _note_sent(self, frame: Frame) -> None:
@@ -183,7 +183,7 @@ class ServeLoop:
                 self._recording.write(step)
 
     def _report(self, step: Step, problem: str = "") -> None:
-        self.handler.tasks.run_after_state()
+        self.handler.after_state(step)
         if problem != (self.report.problem if self.report else "") and step.snapshot.source != SourceStatus.ENDED:
             _log.warning("%s", f"Waiting for the source: {problem}" if problem else "The source is back.")
         sent = self._sent

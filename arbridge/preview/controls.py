@@ -52,6 +52,8 @@ class Controls:
         match key.lower():
             case "q":
                 self.quit = True
+            case " " if snapshot and snapshot.review:
+                pass  # whoever presses it may mean either yes or no
             case " " if not (snapshot and snapshot.teaching):
                 self._send(Teach(), self._taught)
             case " " | "\x1b":

@@ -10,7 +10,7 @@ import numpy as np
 
 from arbridge.preview import paint
 from arbridge.preview.paint import Colour
-from arbridge.state import Teaching
+from arbridge.state import Review, Teaching
 from arbridge.vision.boxes import covering_rect
 
 _MOST_LINES = 8
@@ -31,6 +31,25 @@ def banner(picture: np.ndarray, lines: Sequence[str], colour: Colour, *, height:
         y += size + 8
 
 
+def teaching_banner(picture: np.ndarray, teaching: Teaching) -> None:
+    if teaching.waiting:
+        heading, _, advice = teaching.advice.partition(". ")
+        banner(picture, [heading, f"{advice} Esc cancels."], paint.WARNING)
+    else:
+        banner(picture, ["Hold it still, inside the ring", "Esc cancels."], paint.INK)
+
+
+def review_banner(picture: np.ndarray, review: Review) -> None:
+    heading = f"Keeping {review.name} in {max(math.ceil(review.countdown), 1)}"
+    banner(picture, [heading, f"{review.advice} Esc rejects it too."], paint.GOOD)
+
+
+def spotlight(picture: np.ndarray, outline: np.ndarray) -> None:
+    """Dim all but what is inside `outline`."""
+    inside = cv2.fillPoly(np.zeros(picture.shape[:2], np.uint8), [np.rint(outline).astype(np.int32)], (255,))
+    cv2.copyTo(cv2.convertScaleAbs(picture, alpha=0.35), cv2.bitwise_not(inside), picture)
+
+
 def caption(pane: np.ndarray, words: str) -> None:
     words = paint.shortened(words, 13, max(pane.shape[1] - 28, 0))
     paint.plate(pane, (6, pane.shape[0] - 28, paint.text_width(words, 13) + 16, 22), paint.PANEL)
@@ -38,7 +57,7 @@ def caption(pane: np.ndarray, words: str) -> None:
 
 
 def ring(picture: np.ndarray, circle: np.ndarray, teaching: Teaching | None) -> None:
-    """The ring to hold an object in: dashed as an invitation, and filling up during a countdown."""
+    """The ring to hold an object in: dashed until something is held up, and filling up during a countdown."""
     centre, radius = circle[:2], min(float(circle[2]), float(sum(picture.shape)))
 
     def arc(start: float, end: float) -> np.ndarray:
@@ -46,7 +65,7 @@ def ring(picture: np.ndarray, circle: np.ndarray, teaching: Teaching | None) -> 
         return centre + radius * np.column_stack((np.sin(turns), -np.cos(turns)))
 
     _dim_outside(picture, centre, radius, 0.55 if teaching else 0.8)
-    if teaching is None:
+    if teaching is None or teaching.waiting:
         for dash in range(24):
             paint.line(picture, arc(dash / 24, (dash + 0.55) / 24), paint.INK, 2)
         return

@@ -87,7 +87,9 @@ class Screen:
             problem = [report.problem] if report else []
             prompts.banner(stage, ["Waiting for a picture", *problem], paint.WARNING, height=0.5)
         elif report.snapshot.teaching:
-            prompts.banner(stage, ["Hold it still, inside the ring", "Esc cancels."], paint.INK)
+            prompts.teaching_banner(stage, report.snapshot.teaching)
+        elif report.snapshot.review:
+            prompts.review_banner(stage, report.snapshot.review)
         elif self.notice and now < self.notice.until:
             prompts.banner(stage, self.notice.lines, self.notice.colour)
         elif not objects and not self.drag:
@@ -114,6 +116,9 @@ class Screen:
             self._draw_panes(report, picture)
         elif self.layout is Layout.DISTANCE:
             picture = panes.colour_distance(picture)
+        learnt = snapshot.objects.get(snapshot.review.name) if snapshot.review else None
+        if learnt and learnt.outline is not None and len(learnt.outline):
+            prompts.spotlight(picture, learnt.outline * self._scale)
         self._overlay.draw(picture, snapshot, self._scale)
         if report.problem:
             picture //= 3

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from arbridge import Client
 from arbridge.errors import CommandError
 from arbridge.ipc.commands import Configure, Teach
 from arbridge.ipc.server import Request
@@ -41,13 +42,12 @@ def test_each_way_of_teaching_takes_places_in_the_picture_that_clients_see(mirro
         assert video[90, x].tolist() == [245, 110, 20, 255]
 
 
-def test_the_ring_counts_down_and_teaches_what_it_holds_at_the_end():
+def test_the_ring_waits_and_teaches_what_comes_into_it():
     with rig(lambda index: clips.picture(None)) as running:
         replies = submit(running, Teach(countdown=1.5))
         early = running.until(lambda state: state.teaching).teaching
+        assert early.waiting
         running.camera.scene = lambda index: clips.picture(early.ring[:2])
-        later = running.until(lambda state: not state.teaching or state.teaching.progress > early.progress).teaching
-        assert later is None or later.countdown < early.countdown
         assert replies.get(timeout=30)["result"]["name"] == "object 1"
         state = running.until(tracked("object 1"))
         assert state.teaching is None
@@ -56,12 +56,26 @@ def test_the_ring_counts_down_and_teaches_what_it_holds_at_the_end():
 
 def test_a_countdown_can_be_cancelled_and_is_not_doubled():
     with rig() as running:
-        replies = submit(running, Teach(countdown=60))
+        replies = submit(running, Teach(ring=(80, 90, 30), countdown=60))
+        running.until(lambda state: state.teaching and not state.teaching.waiting)
         with pytest.raises(CommandError, match="already running"):
             running.client.teach(countdown=1)
         running.client.cancel()
         assert "cancelled" in replies.get(timeout=30)["error"]
         assert running.client.receive(10).teaching is None
+
+
+def test_a_ring_that_nobody_waits_for_any_more_is_taken_away():
+    with rig(lambda index: clips.picture(None)) as running:
+        with pytest.raises(TimeoutError, match="nothing was held up"):
+            running.client.teach(countdown=0, timeout=1)
+        assert running.client.receive(10).teaching is None
+        with Client(running.serving.server.port) as other:
+            other.receive(10)
+            with pytest.raises(TimeoutError):
+                other.command("teach", countdown=0, timeout=0.5)
+            running.until(lambda state: state.teaching)
+        assert not running.until(lambda state: not state.teaching).objects
 
 
 def test_states_flow_while_teaching_is_held_up_and_waiting_work_is_bounded(monkeypatch):

@@ -11,7 +11,7 @@ from arbridge.pipeline.step import Pipeline
 from arbridge.preview import paint
 from arbridge.preview.controls import KEYS
 from arbridge.preview.screen import SIZE, Layout, Notice, Screen
-from arbridge.state import Presence, Teaching
+from arbridge.state import Presence, Review, Teaching
 from testkit import clips
 from tests.store.test_objects import AWKWARD_NAMES
 
@@ -39,6 +39,16 @@ def test_the_mask_is_drawn_on_its_object_and_a_click_there_finds_it(mirrored, la
     np.testing.assert_array_equal(shown.frame.pixels, clips.frame(0).pixels)
 
 
+def test_a_review_dims_all_but_what_was_learnt():
+    screen, shown = Screen("camera", KEYS), report()
+    plain = screen.draw(shown, 0, 0.0).copy()
+    shown.snapshot.review = Review("ball", 2, 0.5, "Hide it.")
+    reviewed = screen.draw(shown, 0, 0.0)
+    ball, room = np.s_[225:235, 280:290], np.s_[450:550, 150:400]
+    np.testing.assert_array_equal(reviewed[ball], plain[ball])
+    assert reviewed[room].mean() < plain[room].mean() / 2
+
+
 def test_a_press_between_two_drawings_still_shows():
     screen, shown = Screen("camera", KEYS), report()
     at_rest = len(places_of(screen.draw(shown, 0, 0.0), paint.GOOD))
@@ -60,6 +70,9 @@ def test_any_frame_name_and_state_can_be_drawn(layout, size):
         ({"objects": objects}, ""),
         ({"objects": {}}, ""),
         ({"teaching": Teaching((0, 0, 1e9), 1, 0.5)}, ""),
+        ({"teaching": Teaching((5, 5, 9), 3, 0, waiting=True)}, ""),
+        ({"review": Review("ball", 2, 0.5, "Hide it.")}, ""),
+        ({"objects": {}, "review": Review("gone", 0, 1)}, ""),
         ({}, "unplugged"),
     ):
         canvas = screen.draw(Report(frame, replace(shown.snapshot, **changes), problem=problem), 1, 0.0)

@@ -55,6 +55,7 @@ def test_a_newcomer_teaches_in_all_three_ways_in_a_mirrored_picture(clip, home):
         until(lambda _: user.screenshot()[353, 480].tolist() == [20, 110, 245])  # the ball, undimmed in the ring
         press_until("space", lambda state: state.teaching or state.objects)
         assert overlap(until(tracked("object 1")).objects["object 1"].box, ball) > 0.7
+        until(lambda state: not state.review)
         user.click(*in_window(160, 139))  # only chooses it
         user.click(*in_window(90, 190))
         assert overlap(until(tracked("object 2")).objects["object 2"].box, ell) > 0.7

@@ -49,7 +49,7 @@ def select(
     if point is not None:
         solid, quality = _cut_out(frame, Prompt("click", Region(*as_point(point, frame), 1, 1)))
     elif ring is not None:
-        x, y, radius = _as_ring(ring, frame)
+        x, y, radius = as_ring(ring, frame)
         solid, quality = _cut_out(frame, Prompt("ring", Region(x, y, 2 * radius, 2 * radius)))
     else:
         solid, quality = as_mask(np.asarray(mask), frame), None
@@ -81,7 +81,7 @@ def _solid(levels: np.ndarray) -> np.ndarray:
     return cv2.threshold(levels, 127, 255, cv2.THRESH_BINARY, dst=levels)[1]
 
 
-def _as_ring(ring: Sequence[float], frame: np.ndarray) -> tuple[float, float, float]:
+def as_ring(ring: Sequence[float], frame: np.ndarray) -> tuple[float, float, float]:
     x, y, radius = as_numbers("ring", ring, "x, y, radius")
     height, width = frame.shape[:2]
     if not (0 <= x < width and 0 <= y < height):

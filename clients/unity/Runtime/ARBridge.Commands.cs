@@ -12,7 +12,7 @@ namespace Arbridge
         Commands Commands => _client.Commands;
 
         /// <summary>
-        /// Teaches whatever is in the ring when the countdown ends. <see cref="ARBridgeTeachOverlay"/> draws the ring.
+        /// Teaches what is held up in the ring, after a countdown. <see cref="ARBridgeTeachOverlay"/> draws the ring.
         /// </summary>
         public Task<Reply> Teach(string objectName = "", float? size = null, float countdown = 3) =>
             Logged(Commands.Teach(objectName, size, countdown));

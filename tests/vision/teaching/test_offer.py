@@ -1,0 +1,100 @@
+"""What is held up in the ring is told from a person, and from a room."""
+
+import math
+
+import numpy as np
+import pytest
+
+from arbridge.vision.teaching.offer import OfferDetector
+from arbridge.vision.teaching.trajectories import Sample
+from testkit import offers
+from testkit.offers import Case
+from testkit.people import ORANGE, WHITE, Player
+
+RING = 240, 209, 72
+IN_RING = RING[:2]
+
+
+def wave(step, period=12):
+    return math.sin(2 * math.pi * step / period)
+
+
+def raised(step):
+    return 240, max(209, 380 - 18 * step)
+
+
+def case(script, steps=15):
+    return Case("drawn", "", [script(step).picture(step) for step in range(steps)], RING)
+
+
+NOT_OFFERED = {
+    "an empty room": lambda step: Player(None),
+    "a still face": lambda step: Player(IN_RING),
+    "a nod": lambda step: Player(IN_RING, nod=(18 * wave(step), 8 * wave(step, 9))),
+    "leaning": lambda step: Player((240 + 50 * wave(step, 20), 205), nod=(30 * wave(step, 20), 0)),
+    "walking in": lambda step: Player((min(240, 20 * step), 205), skin=3),
+    "walking in, turned away": lambda step: Player((min(240, 20 * step), 205), facing=False),
+    "sitting down": lambda step: Player((240, min(205, 50 + 14 * step)), skin=0),
+    "a print on a shirt": lambda step: Player((240 + 12 * wave(step), 85), logo=ORANGE),
+    "a wave beside the ring": lambda step: Player(IN_RING, hand=(390 + 30 * wave(step), 200)),
+}
+OFFERED = {
+    "a ball raised": lambda step: Player(hand=raised(step), thing=ORANGE),
+    "a white ball waved": lambda step: Player(hand=(240 + 40 * wave(min(step, 12)), 209), thing=WHITE),
+    "a hand raised": lambda step: Player(hand=raised(step)),
+    "a dark hand waved": lambda step: Player(hand=(240 + 40 * wave(min(step, 12)), 209), skin=3),
+}
+
+
+@pytest.mark.parametrize("name", NOT_OFFERED)
+def test_someone_who_holds_nothing_up_offers_nothing(name):
+    assert not any(case(NOT_OFFERED[name]).looks())
+
+
+@pytest.mark.parametrize("name", OFFERED)
+def test_what_is_raised_or_waved_is_offered(name):
+    assert any(case(OFFERED[name]).looks()[-2:])  # the countdown outlasts one false alarm of the face cascade
+
+
+def test_it_needs_no_colour():
+    assert case(OFFERED["a white ball waved"]).in_grey().looks()[-1]
+    assert not any(case(NOT_OFFERED["walking in"]).in_grey().looks())
+
+
+def test_a_vivid_thing_before_a_plain_background_need_not_move():
+    assert all(case(lambda step: Player(None, hand=IN_RING, thing=ORANGE), 3).looks())
+
+
+def test_what_was_offered_can_be_held_still_for_longer_than_its_move_is_remembered():
+    frames = case(OFFERED["a hand raised"], 12).frames
+    samples = [Sample.of(frames[min(step, 11)], step / 10) for step in range(28)]
+    detector = OfferDetector(RING)
+    assert all(detector.is_offered(frames[-1], samples[first : first + 12]) for first in (0, 8, 16))
+    assert not OfferDetector(RING).is_offered(frames[-1], samples[16:])
+
+
+def test_a_head_that_the_thing_leaves_behind_is_not_offered():
+    def script(step):
+        return Player(IN_RING, facing=False, hand=raised(step) if step < 13 else None, thing=WHITE)
+
+    found = case(script, 17).looks()
+    assert found[6]
+    assert not any(found[7:])
+
+
+@pytest.mark.parametrize("size", [(16, 16), (16, 2000), (2000, 16)], ids=str)
+def test_a_picture_of_any_shape_can_be_looked_at(size):
+    frames = [np.full((*size, 3), level, np.uint8) for level in (0, 255, 0)]
+    assert not any(Case("blank", "", frames, (8, 8, 8)).looks())
+
+
+@pytest.mark.footage
+def test_real_faces_are_never_offered(data):
+    faces = [each for each in offers.not_offered(data, held_back=False) if each.clip == "faceocc1"]
+    for each in (*faces, offers.head_moving(data, rising=True), offers.head_moving(data, rising=False).in_grey()):
+        assert not any(each.looks()), (each.kind, each.ring)
+
+
+@pytest.mark.footage
+def test_most_real_things_and_hands_are_offered(data):
+    assert np.mean([each.looks()[-1] for each in offers.offered(data, held_back=False)]) >= 0.5
