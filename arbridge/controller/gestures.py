@@ -22,6 +22,8 @@ _ACROSS_BASELINE, _DEPTH_BASELINE = 0.012, 0.06
 """Seconds over which speed is measured; depth is the noisier."""
 _NOISE_MARGIN = 6.0
 """A push must be this many standard deviations of the depth long."""
+_REFUTED = 1.015
+"""A correction that moves the object away by this factor shows that its approach was false, and ends any push."""
 
 
 class Gestures:
@@ -49,6 +51,8 @@ class Gestures:
     def discount(self, before: Vector, after: Vector) -> None:
         """The position has gone from `before` to `after`, and that was not motion."""
         self._discounted = _less(self._discounted, _less(before, after))
+        if after[2] / before[2] > _REFUTED:
+            self._along = Strokes((2,), _DEPTH_BASELINE)
 
     def release(self, time: float = math.inf) -> None:
         """Let go of the buttons whose time is up, or of all."""

@@ -16,7 +16,7 @@ from arbridge.quaternions import (
     to_rotation_vector,
     to_tilt_and_roll,
 )
-from arbridge.state import IDENTITY, ZERO, Axes, Kind, Lens, Quaternion, Vector
+from arbridge.state import IDENTITY, ZERO, Axes, Kind, Lens, Presence, Quaternion, Vector
 from arbridge.vision.observation import Observation
 from arbridge.vision.pose.box import from_box
 from arbridge.vision.pose.fitter import Fit
@@ -64,6 +64,14 @@ class Continuity:
     def interrupt(self) -> None:
         """The object is lost: the next pose need not join up with the last."""
         self._following, self._shift, self._turn, self._paying = False, ZERO, IDENTITY, 0
+
+    def relocate(self, before: Observation, after: Observation, lens: Lens, kind: Kind) -> None:
+        """Before `update`: a pose found afresh has moved the box from `before` to `after`, which is not motion."""
+        self._had_centre = self._had_rotation = False
+        if before.state == Presence.TRACKED:
+            moved = _sum(from_box(after, lens, kind)[0], from_box(before, lens, kind)[0], -1)
+            self._box_shift = _sum(self._box_shift, moved, -1)
+            self._box_angle += after.angle - before.angle
 
     def update(self, seen: Observation, lens: Lens, fit: Fit | None, kind: Kind, *, shows_roll: bool) -> Joined:
         """The pose in a frame in which the object is tracked."""

@@ -58,6 +58,11 @@ class Estimator:
             self._geometry_at, self._geometry_revision = self._frames, fitter.revision
         return self._geometry
 
+    def relocate(self, before: Observation, after: Observation, lens: Lens) -> None:
+        """The fitter has found the object afresh, and that has moved the 2-D tracker's observation."""
+        if self.fitter.kind == Kind.RIGID:
+            self._continuity.relocate(before, after, lens, Kind.RIGID)
+
     def finish(self, frame: np.ndarray, lens: Lens, seen: Observation) -> None:
         """Bring `seen` up to `frame`, given what the 2-D tracker saw there."""
         fitter, pose = self.fitter, self.seen.pose
@@ -98,7 +103,9 @@ def step(
         if any(_is_taken(found, tracks[other].seen, estimators[other].seen) for other in tracks if other != name):
             fitters[name].drop()
         else:
+            before = tracks[name].seen
             method.place(frame, tracks, {name: found}, learn=learn)
+            estimators[name].relocate(before, tracks[name].seen, lens)
     for name, estimator in estimators.items():
         estimator.finish(frame, lens, tracks[name].seen)
 
