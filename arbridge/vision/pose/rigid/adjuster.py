@@ -7,9 +7,11 @@ import math
 import numpy as np
 
 from arbridge.vision.pose.rigid.bundle import Bundle, Solution
+from arbridge.vision.pose.rigid.camera import rotation_of
 from arbridge.vision.pose.rigid.hypotheses import hypotheses
 from arbridge.vision.pose.rigid.map import FREE, TEXTURE, Map
 from arbridge.vision.pose.rigid.parameters import RigidParameters
+from arbridge.vision.pose.rigid.surface import unit
 
 _TESTS, _LAST_FLAT_TEST = (1, 2, 3, 5, 7, 10, 14), 7
 """The serials of the keyframes at which other hypotheses are tried."""
@@ -17,7 +19,7 @@ _TEST_STEPS = 4
 _BETTER = 0.93
 _UNRELIABLE = 0.3
 _VARIANCE_OVER_MEDIAN = 2.2
-_LEAST_SPREAD = 0.01
+_LEAST_SPREAD, _FLAT_SPREAD, _FLAT_RELIEF = 0.01, 0.08, 0.08
 
 
 class Adjuster:
@@ -88,4 +90,9 @@ class Adjuster:
         if len(variances) > 8:
             spread = max(math.sqrt(variances[len(variances) // 2]) / known.radius, _LEAST_SPREAD)
             priors[textured, 4] = (min(spread, self._p.landmark.first_spread) * known.radius) ** -2
+            known.is_flat = spread < _FLAT_SPREAD and math.hypot(known.relief[0], *known.relief[3:]) < _FLAT_RELIEF
+            if known.is_flat:
+                known.normals[first[textured]] = unit(np.append(known.relief[1:3], -1)[None]).dot(
+                    rotation_of(known.cameras[0])
+                )
         known.priors[first] = priors

@@ -13,7 +13,7 @@ from arbridge.vision.pose.rigid.map import Keyframe
 
 _SHRINK = np.ones((3, 3), np.uint8)
 _UNSEEN = 4e-5
-_SUDDEN = 0.15
+_ODDS_AGAINST = 1.5
 SAME_LIGHT = np.ones(3, np.float32)
 _SPREAD = 0.11
 
@@ -48,10 +48,15 @@ class Colours:
         """`change` is what the light has just been multiplied by."""
         return look_up(self._table, colour_bins(picture, self.gain / change))
 
-    def follow(self, before: np.ndarray, now: np.ndarray) -> None:
-        """The object's mean colour in two sightings. A sudden change is the light's; a slow one is learnt instead."""
-        change = (now + 4) / (before + 4)
-        if abs(np.log(change)).max() > _SUDDEN:
+    def expecting(self, picture: np.ndarray, zone: np.ndarray, weight: float) -> np.ndarray:
+        """`probability`, if a new side may be in `zone`: colours found there and nowhere else count as the object's."""
+        bins = colour_bins(picture, self.gain)
+        own = self.own + np.float32(weight) * blur(histogram(bins, zone.astype(np.float32)), _SPREAD)
+        return look_up(_table(own, self.around), bins)
+
+    def follow(self, change: np.ndarray, before: np.ndarray, now: np.ndarray) -> None:
+        """The viewport's mean has jumped by `change`. It was the light if the object's mean, from `before`, did too."""
+        if abs(np.log((now + 4) / (before + 4) / change)).max() < abs(np.log(change)).max() / 2:
             self.gain = (self.gain / change).clip(0.1, 10)
 
     def learn(
@@ -68,7 +73,11 @@ class Colours:
         self._refresh()
 
     def _refresh(self) -> None:
-        self._table = bayes_table(self.own + _UNSEEN, self.around * 1.5 + 1.5 * _UNSEEN)
+        self._table = _table(self.own, self.around)
+
+
+def _table(own: np.ndarray, around: np.ndarray) -> np.ndarray:
+    return bayes_table(own + _UNSEEN, _ODDS_AGAINST * (around + _UNSEEN))
 
 
 def _inside(bins: np.ndarray, mask: np.ndarray) -> np.ndarray:

@@ -13,7 +13,7 @@ from arbridge.vision.pose.rigid.camera import to_pixels
 from arbridge.vision.pose.rigid.colours import Colours
 from arbridge.vision.pose.rigid.map import TEXTURE, Map
 from arbridge.vision.pose.rigid.mapper import Mapper
-from arbridge.vision.pose.rigid.matching import Localisation, Match, match, refit
+from arbridge.vision.pose.rigid.matching import FrameMatch, Localisation, match, refit
 from arbridge.vision.pose.rigid.parameters import RigidParameters
 from arbridge.vision.pose.rigid.registration import Registration
 from arbridge.vision.pose.rigid.relocaliser import Relocaliser
@@ -76,7 +76,7 @@ class Learner:
                 return known.cameras[k].copy(), k
         return (refit(known, found, found.camera)[0], nearest) if self._mapper.adjuster.refine() else None
 
-    def _needs_keyframe(self, found: Match, nearest: int, angle: float) -> bool:
+    def _needs_keyframe(self, found: FrameMatch, nearest: int, angle: float) -> bool:
         """On new ground they come close together, and sooner still if the shape is proving wrong."""
         p, known, (patches, sought) = self._p.keyframe, self._known, found.texture
         self._least_residual = found.residual if self._age == 1 else min(self._least_residual, found.residual)
@@ -93,12 +93,14 @@ class Learner:
 
     def _cut_out(self, seen: Localisation, nearest: int) -> np.ndarray:
         """The object's mask. A new side is expected behind the last outline, and sought by motion if it is missing."""
-        (viewport, found, probability), known, p, camera = seen, self._known, self._p.keyframe, seen.match.camera
+        (viewport, found, _), known, p, camera = seen, self._known, self._p.keyframe, seen.match.camera
         outline, zoom = known.outlines[nearest], camera[12] / camera[11]
         behind = outline - known.views[nearest] * (p.extrusion * known.radius)
-        prior = masks.draw(to_pixels(camera, outline), viewport) | masks.draw(to_pixels(camera, behind), viewport)
+        shown = masks.draw(to_pixels(camera, outline), viewport)
+        prior = shown | masks.draw(to_pixels(camera, behind), viewport)
         if self._registration and self._registration.misfit < self._p.landmark.most_misfit:
             prior |= masks.draw_hull(to_pixels(camera, self._registration.surface()[0]), viewport)
+        probability = self._colours.expecting(viewport.half, cv2.subtract(prior, shown)[::2, ::2], p.new_colours)
         mask = masks.cut_out(viewport, probability, prior)
         if self._last and cv2.countNonZero(mask) < p.growth_area * (self._p.viewport.side * zoom / known.scale) ** 2:
             earlier, k = self._last

@@ -10,7 +10,7 @@ import numpy as np
 from arbridge.state import Lens
 from arbridge.vision.pose.rigid.camera import Transform, about_z, roll_between, rotation_of
 from arbridge.vision.pose.rigid.map import Map
-from arbridge.vision.pose.rigid.matching import Localisation, Match
+from arbridge.vision.pose.rigid.matching import FrameMatch, Localisation
 from arbridge.vision.pose.rigid.relocaliser import Relocaliser
 
 _WIDEST = 55.0
@@ -20,7 +20,7 @@ _LEAST_AGE = 8
 """Keyframes. A younger one is still tied to the present view by its landmarks."""
 
 
-def forgotten(known: Map, found: Match) -> np.ndarray:
+def forgotten(known: Map, found: FrameMatch) -> np.ndarray:
     """Old keyframes that should look like the present view, yet share hardly a landmark with it; oldest first."""
     serials, inliers = known.serials[: known.count], found.chosen[found.inliers]
     shared = np.count_nonzero(known.observed[inliers, : known.count], axis=0)

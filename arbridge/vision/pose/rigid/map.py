@@ -7,7 +7,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from arbridge.vision.pose.rigid.camera import from_pixels, rotation_of, view_direction
+from arbridge.vision.pose.rigid.camera import from_pixels, rotation_of, to_pixels, view_direction
 from arbridge.vision.pose.rigid.search import Template
 from arbridge.vision.pose.rigid.viewport import MAX_SIDE, halved
 
@@ -15,6 +15,7 @@ MAX_KEYFRAMES = 64
 MAX_LANDMARKS = 1024
 OUTLINE_POINTS = 48
 FREE, TEXTURE, CONTOUR = 0, 1, 2
+_COMPASS = np.array([function(np.arange(16) * np.pi / 8) for function in (np.cos, np.sin)])
 
 
 class Keyframe(NamedTuple):
@@ -58,6 +59,8 @@ class Map:
         Of the largest ball inside the taught outline.
     scale
         A viewport's pixels for each size.
+    is_flat
+        Whether the taught side has proved to be a plane, whose patches warp exactly to any angle.
     box
         The corners of the taught box, in order.
     slant
@@ -87,6 +90,7 @@ class Map:
         self.seen = np.zeros((MAX_LANDMARKS, MAX_KEYFRAMES, 5), np.float32)
         self.relief = np.array((1.0, 0, 0, 0, 0, 0))
         self.radius, self.scale = 0.25, 100.0
+        self.is_flat = False
         self.box = np.zeros((4, 3))
         self.slant: np.ndarray | None = None
         self.restored: set[int] = set()
@@ -112,6 +116,18 @@ class Map:
     def angles(self, camera: np.ndarray) -> np.ndarray:
         """Between the side that `camera` sees and each keyframe's, in degrees."""
         return np.degrees(np.arccos(self.views.dot(view_direction(camera)) * (1 - 1e-9)))
+
+    def overshoots(self, k: int, points: np.ndarray) -> np.ndarray:
+        """How far outside the convex hull of keyframe `k`'s silhouette each point is seen, in radii."""
+        camera, reach = self.cameras[k], self.silhouettes[k, :, :2].dot(_COMPASS).max(axis=0)
+        return (to_pixels(camera, points).dot(_COMPASS) - reach).max(axis=1) * (camera[11] / camera[12] / self.radius)
+
+    def within_silhouettes(self, points: np.ndarray) -> np.ndarray:
+        """Those of `points` that most keyframes allow. An outline's depth is a guess, and a wrong one sticks out."""
+        keyframes = np.unique(np.linspace(0, self.count - 1, 10).astype(int))
+        refusals = np.sum([self.overshoots(k, points) > 0.05 for k in keyframes], axis=0)
+        allowed = refusals <= len(keyframes) / 4
+        return points[allowed] if allowed.mean() > 0.25 else points
 
     def set_keyframe(self, k: int, colour: np.ndarray, mask: np.ndarray) -> None:
         """Give keyframe `k`, which has its camera and may be the next, its picture."""

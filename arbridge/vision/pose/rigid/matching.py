@@ -32,7 +32,7 @@ class Tally(NamedTuple):
     sought: int
 
 
-class Match(NamedTuple):
+class FrameMatch(NamedTuple):
     """A pose, and what bears it out.
 
     Attributes
@@ -95,7 +95,7 @@ class Localisation(NamedTuple):
     """A match, the viewport that it was made in, and P(object | colour) there at half the resolution."""
 
     viewport: Viewport
-    match: Match
+    match: FrameMatch
     probability: np.ndarray
 
 
@@ -110,7 +110,7 @@ def match(
     *,
     blur: np.ndarray = NO_BLUR,
     newest: int | None = None,
-) -> Match:
+) -> FrameMatch:
     """Refine the camera `start`, of whose step `prior` is the diagonal information, at each of the `levels`."""
     live, moved = start[None].copy(), np.zeros(6)
     texture, references, contour = select(known, start, p, newest)
@@ -136,7 +136,7 @@ def match(
     residual = math.sqrt(errors[:, 1].dot(inliers) / max(tallies[0].found + tallies[1].found, 1))
     length = math.hypot(*blur.dot((start[13], start[14], 1.0)).tolist())
     information += information.T * _ABOVE
-    return Match(
+    return FrameMatch(
         live[0],
         information,
         chosen[sought],
@@ -150,7 +150,7 @@ def match(
     )
 
 
-def refit(known: Map, found: Match, start: np.ndarray, steps: int = 2) -> tuple[np.ndarray, float]:
+def refit(known: Map, found: FrameMatch, start: np.ndarray, steps: int = 2) -> tuple[np.ndarray, float]:
     """The camera near `start` that best fits the measurements of `found`, and its robust cost."""
     live, errors = start[None].copy(), np.zeros((len(found.chosen), 2))
     refine_pose(
@@ -159,7 +159,7 @@ def refit(known: Map, found: Match, start: np.ndarray, steps: int = 2) -> tuple[
     return live[0], CAUCHY * float(np.log1p(np.minimum(errors[:, 0], 10 * CAUCHY) / CAUCHY).sum())
 
 
-def flipped(known: Map, found: Match, margin: float) -> np.ndarray | None:
+def flipped(known: Map, found: FrameMatch, margin: float) -> np.ndarray | None:
     """If what is in view is flat, it has a second pose, leaning the other way. That camera, if it fits better."""
     points = known.points[found.chosen[found.inliers & (known.kinds[found.chosen] == TEXTURE)]]
     if len(points) < 8:

@@ -36,7 +36,7 @@ class Odometry:
     def __init__(self, known: Map, colours: Colours, parameters: RigidParameters) -> None:
         self._known, self._colours, self._p = known, colours, parameters
         self.pose, self.missing, self._frames = Transform(np.eye(3), np.array((0, 0, 1.0))), 0, 0
-        self._turn, self._shift = np.zeros(3), np.zeros(3)
+        self._turn, self._shift, self._change = np.zeros(3), np.zeros(3), SAME_LIGHT
         self._template, self._outline = Template(np.zeros((0, 2)), np.zeros((0, 3), np.float32)), np.zeros((1, 3))
         self._upright, self._light, self._calm = np.eye(3), [0.0] * 3, False
 
@@ -52,7 +52,7 @@ class Odometry:
         )
         changes = [(now + 1) / (then + 1) for now, then in zip(cv2.mean(viewport.thumbnail), self._light, strict=False)]
         switched = max(*changes, 1 / min(changes)) > _LAMP_SWITCH
-        gain = np.array(changes, np.float32) if switched else SAME_LIGHT
+        self._change = gain = np.array(changes, np.float32) if switched else SAME_LIGHT
         found = search(viewport.thumbnail, viewport.camera, self._template, _WARPS, _REACH, gain)
         best = int((found[:, 0] * _HANDICAPS).argmin())
         start = shifted(viewport.camera, _WARPS[best], found[best, 1:])
@@ -88,8 +88,9 @@ class Odometry:
         """The object is at `camera`. `outline` is in its own frame, and `mask` has the size of the thumbnail."""
         self.pose, self.missing, self._outline = viewport.pose(camera), 0, outline
         before, self._template = self._template, Template.cut(viewport.thumbnail, mask, camera)
-        if len(before.colours) and len(self._template.colours):
-            self._colours.follow(before.mean_colour, self._template.mean_colour)
+        if self._change is not SAME_LIGHT:
+            self._colours.follow(self._change, before.mean_colour, self._template.mean_colour)
+        self._change = SAME_LIGHT
         self._upright, self._light = rotation_of(camera).copy(), list(cv2.mean(viewport.thumbnail)[:3])
 
     def _blur(self, viewport: Viewport, before: Transform, camera: np.ndarray) -> np.ndarray:

@@ -15,7 +15,7 @@ class ViewportParameters:
 
 
 @dataclass(frozen=True, slots=True)
-class MotionParameters:
+class OdometryParameters:
     inertia: float = chosen(0.9, "The share of the last frame's turn that is expected again.", most=1)
     turn_spread: float = chosen(1.5, "How far a still object may turn from that in a frame.")
     shutter: float = chosen(0.35, "The share of a frame's motion that patches are blurred by.", most=1)
@@ -28,6 +28,7 @@ class MatchParameters:
     lines: int = chosen(44, "Contour landmarks sought in a frame.")
     reference_angle: float = chosen(20.0, "Within this, the oldest keyframe gives a patch.", most=45)
     most_angle: float = chosen(45.0, "Beyond this, no keyframe does.", most=90)
+    flat_angle: float = chosen(60.0, "Within this, a flat taught side gives its own patches.", most=90)
     least_facing: float = chosen(0.25, "The cosine at which a patch is too oblique.", most=0.9)
     contour_facing: float = chosen(0.4, "The cosine at which a contour landmark has left the outline.", most=0.9)
     curvature: float = chosen(1.5, "The radius of curvature, in radii, over which the outline may slide.")
@@ -43,6 +44,7 @@ class KeyframeParameters:
     early_residual: float = chosen(0.15, "While there are few, the rise in misfit that does.")
     in_sight: float = chosen(0.6, "The share of the landmarks that has to be in the frame.", most=1)
     extrusion: float = chosen(2.0, "How far behind the outline, in radii, a new side is expected.")
+    new_colours: float = chosen(0.2, "The weight of the colours there, beside the object's own.", most=2)
     growth_area: float = chosen(1.15, "A mask of less than this share of the taught area may lack a side.")
     reach: float = chosen(1.3, "How far from the origin a mask may reach, over how far the taught one does.")
     clearance: int = chosen(3, "Thumbnail pixels round the outline that are not learnt as background.")
@@ -88,7 +90,7 @@ class BundleParameters:
 @dataclass(frozen=True)
 class RigidParameters(ParameterSet):
     viewport: ViewportParameters = field(default_factory=ViewportParameters)
-    motion: MotionParameters = field(default_factory=MotionParameters)
+    motion: OdometryParameters = field(default_factory=OdometryParameters)
     match: MatchParameters = field(default_factory=MatchParameters)
     keyframe: KeyframeParameters = field(default_factory=KeyframeParameters)
     landmark: LandmarkParameters = field(default_factory=LandmarkParameters)

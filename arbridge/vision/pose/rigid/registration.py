@@ -58,6 +58,11 @@ class Registration:
         return self._guesses[0, 9:12]
 
     @property
+    def rotation(self) -> np.ndarray:
+        """From the shape's frame to the map's."""
+        return rotation_of(self._guesses[0])
+
+    @property
     def scale(self) -> float:
         """The shape's longest extent in the map's units."""
         return math.exp(self._guesses[0, 12])

@@ -26,6 +26,8 @@ def select(
     fall back on. None with a serial after `newest` is used.
     """
     angles, serials = known.angles(camera), known.serials[: known.count]
+    if known.is_flat and angles[0] < p.flat_angle:
+        angles[0] = min(angles[0], p.reference_angle)
     near = np.flatnonzero((angles < p.most_angle) & (serials <= (serials if newest is None else newest)))
     costs = angles[near] + _DEGREES_PER_BLUR * known.blurs[near]
     orders = near[np.array((np.lexsort((serials[near], np.maximum(costs, p.reference_angle))), costs.argsort()))]

@@ -29,7 +29,7 @@ def to_arrays(known: Map) -> dict[str, np.ndarray]:
     arrays["box"] = known.box.copy()
     for k, (colour, mask, _) in enumerate(known.keyframes):
         inner = mask if k in known.restored else cv2.erode(mask, _RIM, borderValue=(0,))
-        arrays[f"picture{k}"] = np.dstack((colour & inner[..., None], inner))
+        arrays[f"picture{k}"] = cv2.copyTo(cv2.merge([colour, inner]), inner)
     return arrays
 
 

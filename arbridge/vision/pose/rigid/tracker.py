@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 
 from arbridge.lens import lens_from_fov, ray
+from arbridge.limits import MIN_OBJECT_SIDE
 from arbridge.shapes import Shape
 from arbridge.state import Box, Lens
 from arbridge.vision.pose.rigid import masks, storage
@@ -18,7 +19,7 @@ from arbridge.vision.pose.rigid.colours import Colours
 from arbridge.vision.pose.rigid.fit import FLIP, RigidFit, in_protocol_axes
 from arbridge.vision.pose.rigid.learner import Learner
 from arbridge.vision.pose.rigid.map import FREE, Map
-from arbridge.vision.pose.rigid.matching import Localisation, Match
+from arbridge.vision.pose.rigid.matching import FrameMatch, Localisation
 from arbridge.vision.pose.rigid.odometry import Odometry
 from arbridge.vision.pose.rigid.parameters import RigidParameters
 from arbridge.vision.pose.rigid.registration import Registration
@@ -85,11 +86,13 @@ class RigidTracker:
         known.box = np.array(((-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0))) * (width, height, 0) / (2 * longer)
         viewport = Viewport(frame, lens, pose, known.box, scale=known.scale, margin=parameters.viewport.margin)
         mask = cv2.threshold(viewport.resample(mask), 127, 255, cv2.THRESH_BINARY)[1]
-        if cv2.countNonZero(mask) < masks.LEAST_AREA:
+        if cv2.countNonZero(mask) < masks.LEAST_AREA or min(w, h) < MIN_OBJECT_SIDE:
             return None
         colours = Colours.taught(viewport.half, mask[::2, ::2])
         tracker = cls(known, colours, shape, parameters)
-        tracker._learner.start(Localisation(viewport, Match(viewport.camera), colours.probability(viewport.half)), mask)
+        tracker._learner.start(
+            Localisation(viewport, FrameMatch(viewport.camera), colours.probability(viewport.half)), mask
+        )
         tracker._odometry.remember(viewport, viewport.camera, known.outlines[0], mask[2::4, 2::4].copy())
         tracker._lost = False
         fit = tracker.track(frame, lens, learn=False)
@@ -133,7 +136,7 @@ class RigidTracker:
         if registration:
             return (registration.surface()[0] - registration.centre) / registration.scale * FLIP
         sure = (known.kinds != FREE) & (known.covariances.trace(axis1=1, axis2=2) < (0.2 * known.radius) ** 2)
-        return np.vstack((known.points[sure], known.outlines.reshape(-1, 3))) * FLIP
+        return known.within_silhouettes(np.vstack((known.points[sure], known.outlines.reshape(-1, 3)))) * FLIP
 
     def views(self) -> np.ndarray:
         """N × 3 directions from which the object has been seen, likewise."""

@@ -13,7 +13,7 @@ from arbridge.shapes import Shape, primitive
 from arbridge.state import SECTORS, Kind
 from arbridge.vision.pose import geometry
 from arbridge.vision.pose.fitter import Model, as_section, section
-from arbridge.vision.pose.rigid.camera import about_z, rotation_of
+from arbridge.vision.pose.rigid.camera import about_z
 from arbridge.vision.pose.rigid.fit import FLIP
 from arbridge.vision.pose.rigid.registration import Registration
 from arbridge.vision.pose.scan.fusion import Photo
@@ -85,16 +85,9 @@ def _rigid(keyframes: Keyframes) -> TexturedMesh:
     return textured(*keyframes.surface, partial(blended, keyframes.sound_photos()))
 
 
-class _Placing(Registration):
-    @property
-    def rotation(self) -> np.ndarray:
-        """From the shape's frame to the map's."""
-        return rotation_of(self._guesses[0])
-
-
 def _registered(keyframes: Keyframes, shape: Shape) -> TexturedMesh:
     """The given shape, where the tracker puts it."""
-    registration = _Placing(shape.vertices / shape.size, shape.faces)
+    registration = Registration(shape.vertices / shape.size, shape.faces)
     registration.update(keyframes.map)
     vertices = (
         shape.vertices @ registration.rotation.T * (registration.scale / shape.size) + registration.centre

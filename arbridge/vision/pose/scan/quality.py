@@ -10,7 +10,6 @@ import numpy as np
 from arbridge.vision.pose.fitter import section
 from arbridge.vision.pose.geometry import ALL_SIDES, sides_seen
 from arbridge.vision.pose.rigid import storage
-from arbridge.vision.pose.rigid.camera import to_pixels
 from arbridge.vision.pose.rigid.fit import FLIP
 from arbridge.vision.pose.rigid.map import Map
 from arbridge.vision.pose.rigid.registration import spread_directions
@@ -18,8 +17,6 @@ from arbridge.vision.pose.stick.model import StickModel
 
 _VIEW_REACH = math.cos(math.radians(25))
 _DIRECTIONS = spread_directions(1000)
-_ANGLES = np.arange(16) * math.tau / 16
-_NORMALS = np.array((np.cos(_ANGLES), np.sin(_ANGLES)))
 _TOLERANCE = 0.15
 """How far outside a silhouette a point still agrees with it, in the map's radius."""
 _STRICTNESS = 4
@@ -48,8 +45,6 @@ def agreement(known: Map) -> np.ndarray:
 
     All of it does, unless a pose is wrong or a mask has taken in something else.
     """
-    points, shares = known.outlines.reshape(-1, 3), []
-    for camera, silhouette in zip(known.cameras[: known.count], known.silhouettes, strict=False):
-        beyond = (to_pixels(camera, points) @ _NORMALS - (silhouette[:, :2] @ _NORMALS).max(axis=0)).max(axis=1)
-        shares.append((beyond * camera[11] / camera[12] < _TOLERANCE * known.radius).reshape(known.count, -1))
-    return np.mean(shares, axis=2)
+    points = known.outlines.reshape(-1, 3)
+    within = [known.overshoots(k, points) < _TOLERANCE for k in range(known.count)]
+    return np.reshape(within, (known.count, known.count, -1)).mean(axis=2)
