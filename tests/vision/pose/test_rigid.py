@@ -10,7 +10,19 @@ from hypothesis import strategies as st
 from arbridge.errors import InputError
 from arbridge.lens import ray
 from arbridge.shapes import read_shape
-from arbridge.sources.scene import BodyPose, Card, Renderer, Thing, carton, holding, lens_of, postcard, room, turned
+from arbridge.sources.scene import (
+    Block,
+    BodyPose,
+    Card,
+    Renderer,
+    Thing,
+    carton,
+    holding,
+    lens_of,
+    postcard,
+    room,
+    turned,
+)
 from arbridge.vision.pose.rigid import Hint, RigidTracker, loops
 from arbridge.vision.pose.rigid.camera import Transform, about_z, to_pixels
 from arbridge.vision.pose.rigid.features import rectangle_slant
@@ -109,6 +121,13 @@ def test_a_flat_print_is_right_at_whatever_slant_it_was_taught(slant):
 def test_a_whole_turn_comes_back_to_where_it_began_and_is_not_read_as_depth(turned_once):
     assert (np.median(turned_once.first_turn, axis=0) < (4, 0.02)).all()
     assert (turned_once.first_turn[-5:] < (2.5, 0.02)).all()
+
+
+def test_a_box_whose_every_side_has_another_hue_is_followed_right_round():
+    hues = (0, 0.2, 1), (1, 0.4, 0), (0, 1, 0.2), (1, 0, 1), (1, 1, 1), (1, 1, 1)
+    blocks = [np.random.default_rng(side).choice((120, 250), (11, 9, 1)) * hue for side, hue in enumerate(hues)]
+    prints = [cv2.resize(each.astype(np.uint8), (96, 96), interpolation=cv2.INTER_NEAREST) for each in blocks]
+    assert np.median(Film(Block(prints, (0.1, 0.14, 0.06))).follow(turning(360, 3))[:, 0]) < 4
 
 
 def test_the_turn_gives_the_extents(turned_once):
