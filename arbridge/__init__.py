@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from arbridge.ipc.client import Client
     from arbridge.vision.tracker import Tracker
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["ArbridgeError", "Client", "Tracker"]
 
 prepare_for_opencv()
