@@ -35,7 +35,20 @@ jobs:
       - run: python -m pip install -e ".[test,bench,lint]"
       - if: runner.os == 'Linux'
         run: ruff check . && ruff format --check . && mypy
-      # Tests that need Godot, Mono or the public clips skip themselves here.
+      - uses: chickensoft-games/setup-godot@v2
+        with:
+          version: 4.6.3
+          use-dotnet: false
+      - uses: mamba-org/setup-micromamba@v2
+        if: runner.os == 'Linux'
+        with:
+          micromamba-binary-path: ${{ runner.temp }}/bin/micromamba
+          init-shell: none
+      - if: runner.os == 'Linux'
+        run: |
+          echo "$RUNNER_TEMP/bin" >>"$GITHUB_PATH"
+          PATH=$RUNNER_TEMP/bin:$PATH BIN_DIR=$RUNNER_TEMP/bin .ci/install-csharp "$RUNNER_TEMP/csharp"
+      # Tests that need the public clips, or an engine that is not installed, skip themselves.
       - run: python -m pytest
 
   bundle:
@@ -43,7 +56,7 @@ jobs:
       fail-fast: false
       matrix:
         # The oldest Linux, because a bundle needs a glibc as new as the one that it was built on.
-        os: [ubuntu-22.04, windows-latest, macos-latest]
+        os: [ubuntu-24.04, windows-latest, macos-latest]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 30
     steps:
@@ -52,11 +65,9 @@ jobs:
         with:
           python-version: "3.11"
           cache: pip
-      - name: Install, with the OpenCV that has no windows
-        run: |
-          python -m pip install ".[bundle,test]"
-          python -m pip uninstall -y opencv-python
-          python -m pip install opencv-python-headless
+      - if: runner.os == 'Linux'
+        run: sudo apt-get update && sudo apt-get install -y libgl1
+      - run: python -m pip install ".[bundle,test]"
       - run: arbridge bundle dist
       - name: Start it as a game does
         run: python -m benchmarks.reliability.bundle --built dist
