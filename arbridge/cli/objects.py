@@ -35,7 +35,7 @@ def _store() -> ObjectStore:
 
 @objects.callback(invoke_without_command=True)
 def _overview(context: typer.Context, as_json: _Json = False) -> None:
-    """List, rename, remove, export and import stored objects, and give or get their shapes."""
+    """List, change, export and import stored objects."""
     if context.invoked_subcommand is None:
         list_objects(as_json)
 
