@@ -381,8 +381,8 @@ class DriftParameters:
     """Slow corrections to the region."""
 
     follows_mask: bool = chosen(True, "Whether a clear mask moves and resizes the region.")
-    clear_from: float = tuned(0.5, "The quality at which a mask starts to count,", most=1)
-    clear_range: float = tuned(0.35, "and how much more it takes to count fully.")
+    clear_from: float = tuned(0.7, "The quality at which a mask starts to count,", most=1)
+    clear_range: float = tuned(0.25, "and how much more it takes to count fully.")
     mask_shift: float = tuned(0.12, "The share of the way to the mask's centre that is gone each frame.", most=1)
     mask_grow: float = tuned(0.074, "The same towards a bigger mask.")
     mask_shrink: float = tuned(0.049, "The same towards a smaller one, which may only be partly hidden.")
