@@ -80,6 +80,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command and return its exit code. Whatever a user can put right is reported in one line."""
     for name, value in _LIBRARY_SETTINGS.items():
         os.environ.setdefault(name, value)
+    # numba would load SciPy's own BLAS if it could, for 13 MB and a slower start. No kernel uses it.
+    sys.modules.setdefault("scipy.linalg", None)  # type: ignore[arg-type]
     if hasattr(sys.stdout, "reconfigure"):  # a name that the terminal cannot show must not end the command
         sys.stdout.reconfigure(errors="backslashreplace")
     with ExitStack() as until_exit:

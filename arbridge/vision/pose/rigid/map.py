@@ -27,7 +27,7 @@ class Keyframe(NamedTuple):
 
 
 class Map:
-    """Arrays of a fixed size, so that memory stays flat. `optimizer` describes measurements, priors and the relief.
+    """Arrays of a bounded size, so that memory stays flat. `optimizer` describes measurements, priors and the relief.
 
     Attributes
     ----------
@@ -75,7 +75,7 @@ class Map:
         self.serials = np.zeros(MAX_KEYFRAMES, np.int64)
         self.blurs = np.zeros(MAX_KEYFRAMES)
         self.drifts = np.zeros(MAX_KEYFRAMES)
-        self.pictures = tuple(np.zeros((MAX_KEYFRAMES, side, side), np.uint8) for side in (MAX_SIDE, MAX_SIDE // 2))
+        self.pictures = [np.zeros((1, side, side), np.uint8) for side in (MAX_SIDE, MAX_SIDE // 2)]
         self.silhouettes = np.zeros((MAX_KEYFRAMES, OUTLINE_POINTS, 3))
         self.outlines = np.zeros((0, OUTLINE_POINTS, 3))
         self.views = np.zeros((0, 3))
@@ -132,6 +132,8 @@ class Map:
     def set_keyframe(self, k: int, colour: np.ndarray, mask: np.ndarray) -> None:
         """Give keyframe `k`, which has its camera and may be the next, its picture."""
         inner = cv2.erode(mask, np.ones((3, 3), np.uint8), borderValue=(0,))
+        if k >= len(self.pictures[0]):  # they are the bulk of a map, and many objects never need them all
+            self.pictures = [np.concatenate((each, np.zeros_like(each))) for each in self.pictures]
         grey = cv2.cvtColor(colour, cv2.COLOR_BGR2GRAY)
         for level, picture in enumerate((grey, cv2.pyrDown(grey))):
             self.pictures[level][k] = 0
