@@ -230,7 +230,7 @@ def test_a_full_disk_is_noticed_and_spoils_nothing(earlier, clip, tmp_path, vide
 
     before = everything_in(tmp_path)
     full = run(
-        *("track", clip, *BALL, *earlier, "--video", video),
+        *("track", clip, *BALL, *earlier, "--out", "-", "--video", video),
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (22_000, 22_000)),
     )
     assert_refused(full, video, "disk")
