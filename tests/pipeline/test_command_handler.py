@@ -144,16 +144,23 @@ def test_a_game_chooses_which_stored_objects_are_active(ell):
 
 
 def test_objects_for_one_run_never_change_the_store(ell):
+    def kept():
+        """All but what play teaches: the stored mug is tracked until a paired client's takes its place."""
+        return {
+            name: (each.size, each.taught, [view.picture.tobytes() for view in each.views if not view.learnt])
+            for name, each in ObjectStore().all().items()
+        }
+
     for name in ("given", "mug", "prop"):
         ObjectStore().save(replace(ell, name=name))
-    files = {path: path.read_bytes() for path in ObjectStore().folder.iterdir()}
+    before = kept()
     with rig(boxes={"given": BALL}, shipped=[replace(ell, name="prop")]) as running:
         for command in (Configure("mug", size=1.0), Teach("mug", box=BALL), Teach(box=BALL)):
             assert submit(running, command, local=False).get(timeout=30)["ok"]
         for name in ("given", "mug", "prop"):
             running.client.configure(name, size=0.3)
             running.client.forget(name)
-    assert {path: path.read_bytes() for path in ObjectStore().folder.iterdir()} == files
+    assert kept() == before
 
 
 def test_an_object_that_cannot_be_stored_is_still_tracked_and_says_so(home):

@@ -67,6 +67,10 @@ class Mask(NamedTuple):
         squares = cv2.norm(windows.cut(window, context.pyramid.frame), self.pixels, cv2.NORM_L2SQR, near)
         if squares * context.gain[1] ** 2 >= 3 * cv2.countNonZero(near) * p.unchanged**2:
             return None
+        return self.moved_to(context, window)
+
+    def moved_to(self, context: FrameContext, window: Region) -> Mask:
+        """This mask again, over the window of a later frame."""
         return self._replace(patch=ObjectPatch(context, window), reused=self.reused + 1)
 
     def refitted(self, table: np.ndarray) -> Mask:

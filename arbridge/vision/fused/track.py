@@ -379,7 +379,7 @@ class FusedTrack:
         velocity = last.velocity.after_move(last.region, region, 1.0, p.motion) if continuous else Velocity()
 
         window = windows.squarer(region)
-        mask = last.mask.reused_in(context, window) if continuous else None
+        mask = last.mask.moved_to(context, window) if continuous and last.mask.reused < p.placement.reuse else None
         if mask is None:
             patch = ObjectPatch(context, window)
             outline = patch.mask_from_outline(placement.outline)
