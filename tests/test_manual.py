@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import trimesh
 import typer
 
 from arbridge import Tracker
@@ -87,6 +88,7 @@ def folder(tmp_path, monkeypatch):
     shift = round(117 + 108 / 2 - y - h / 2), round(206 + 109 / 2 - x - w / 2)
     pictures = (np.roll(frame.pixels, shift, (0, 1)) for frame in islice(demo.frames(), 10))
     write_video(tmp_path / "clip.mp4", pictures)
+    trimesh.creation.icosphere(2, 0.04).export(tmp_path / "ball.glb")
     monkeypatch.chdir(tmp_path)
     return tmp_path
 
@@ -131,7 +133,8 @@ def test_the_python_examples_run(monkeypatch):
                 if len(printed) == 10:
                     raise _Enough
 
-            given = dict(zip("xywh", box, strict=True), radius=box[2], pairs=[(place, place) for place in places])
+            given = dict(zip("xywh", box, strict=True), radius=box[2], box=box)
+            given |= {"pairs": [(place, place) for place in places]}
             given |= {"first_frame": frames[0], "frame": frames[0], "frames": frames, "print": note}
             with suppress(_Enough):
                 exec(code, given | {"Tracker": Tracker, "tracker": Tracker(), "client": client})

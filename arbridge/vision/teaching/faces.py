@@ -25,11 +25,15 @@ _SHARED = 0.5
 
 def is_face(thing: Candidate, grey: np.ndarray) -> bool:
     """`grey` is the size of the thing's mask. A face in profile, or in the dark, is missed."""
-    centre = thing.centre.real, thing.centre.imag
+    # What stands out may be the hair alone, so the face is also looked for in what the thing encloses.
+    hull = cv2.convexHull(cv2.findNonZero(thing.mask))
+    enclosed = cv2.fillConvexPoly(np.zeros_like(thing.mask), hull, 1)
+    centre = np.argwhere(enclosed).mean(axis=0)[::-1]
+    size = 2 * np.sqrt(enclosed.sum() / np.pi)
     for tilt in _TILTS:
-        warp = cv2.getRotationMatrix2D(centre, tilt, _SIZE / thing.size)
+        warp = cv2.getRotationMatrix2D(centre, tilt, _SIZE / size)
         warp[:, 2] += np.subtract(_SIDE / 2, centre)
-        patch, mask = (cv2.warpAffine(each, warp, (_SIDE, _SIDE)) for each in (grey, thing.mask))
+        patch, mask = (cv2.warpAffine(each, warp, (_SIDE, _SIDE)) for each in (grey, enclosed))
         for face in _cascade().detect_multi_scale(patch, 1.12, 1, _SMALLEST, _LARGEST, _VOTES):
             shared = mask[face["r"] : face["r"] + face["height"], face["c"] : face["c"] + face["width"]]
             if shared.sum() > _SHARED * min(shared.size, mask.sum()):
