@@ -1,16 +1,22 @@
 """Files that are past a limit, each given to the command that reads it. See `limits.Limit`."""
 
 import json
+import struct
 import zipfile
 import zlib
 
 import msgpack
 import numpy as np
+import trimesh
 from PIL import Image
 
 from arbridge import limits
+from arbridge.errors import InputError
+from arbridge.shapes import read_shape
 from arbridge.sources.records import MAGIC, PREFIX, START, VERSION
+from arbridge.state import Kind
 from arbridge.store import archive
+from arbridge.store.models import StoredModel
 from testkit.cli import assert_refused, call
 
 
@@ -104,3 +110,59 @@ def record_items(folder):
 
 def record_depth(folder):
     return _recording(folder, {"commands": json.loads("[" * 100 + "]" * 100)})
+
+
+def _shaped(path):
+    return _refusal("serve", "--demo", "--shape", f"ball={path}", "--port", 0, "--no-preview", "--no-memory")
+
+
+def mesh_bytes(folder):
+    with (folder / "a.stl").open("wb") as file:
+        file.truncate(limits.MAX_MESH_BYTES + 1)
+    return _shaped(folder / "a.stl")
+
+
+def _glb(folder, corners, parts):
+    part = {"attributes": {"POSITION": 0}}
+    header = json.dumps({"meshes": [{"primitives": [part] * parts}], "accessors": [{"count": corners}]}).encode()
+    (folder / "a.glb").write_bytes(struct.pack("<4sIII4s", b"glTF", 2, 20 + len(header), len(header), b"JSON") + header)
+    return _shaped(folder / "a.glb")
+
+
+def mesh_faces(folder):
+    return _glb(folder, 3 * (limits.MAX_MESH_FACES + 1), 1)
+
+
+def mesh_parts(folder):
+    return _glb(folder, 3, limits.MAX_MESH_PARTS + 1)
+
+
+def shape_faces(folder):
+    ball = trimesh.creation.icosphere(4, 0.04)
+    ball.export(folder / "a.glb")
+
+    def meet():
+        kept = len(read_shape(str(folder / "a.glb")).faces)
+        return f"one of {len(ball.faces)} is " + ("simplified" if kept <= limits.MAX_SHAPE_FACES else "kept whole")
+
+    return meet
+
+
+def _unpacked(arrays):
+    model = StoredModel(Kind.RIGID, 1, zlib.compress(msgpack.packb(arrays), 1))
+
+    def meet():
+        try:
+            return f"{len(model.arrays())} arrays are read"
+        except InputError as error:
+            return f"“{error}”"
+
+    return meet
+
+
+def model_bytes(folder):
+    return _unpacked({"a": ["|u1", [limits.MAX_MODEL_BYTES], bytes(limits.MAX_MODEL_BYTES)]})
+
+
+def model_arrays(folder):
+    return _unpacked({str(each): ["|u1", [1], b"0"] for each in range(limits.MAX_MODEL_ARRAYS + 1)})

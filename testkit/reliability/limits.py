@@ -34,7 +34,7 @@ class Limit:
         number = getattr(limits, self.constant)
         if self.unit.startswith("B"):
             return f"{number >> 20} Mi{self.unit}" if number >> 20 else f"{number >> 10} Ki{self.unit}"
-        return f"{number:,g} {self.unit}".strip()
+        return f"{number:,.7g} {self.unit}".strip()
 
 
 LIMITS = [
@@ -65,6 +65,12 @@ LIMITS = [
     Limit("MAX_STORED_OBJECTS", "objects in the store, or in a file", files.objects, "500"),
     Limit("MAX_VIEWS", "views of a stored object", files.views, "64"),
     Limit("MAX_OBJECT_BYTES", "a stored object, unpacked", files.bomb, "64 MB", "B"),
+    Limit("MAX_MODEL_BYTES", "a stored 3-D model, unpacked", files.model_bytes, "damaged", "B"),
+    Limit("MAX_MODEL_ARRAYS", "arrays in a stored 3-D model", files.model_arrays, "damaged"),
+    Limit("MAX_MESH_BYTES", "a mesh file", files.mesh_bytes, "100 MB", "B"),
+    Limit("MAX_MESH_FACES", "faces in a mesh file", files.mesh_faces, "1,000,000 faces"),
+    Limit("MAX_MESH_PARTS", "parts in a mesh file", files.mesh_parts, "2000 parts"),
+    Limit("MAX_SHAPE_FACES", "faces of a shape as tracked", files.shape_faces, "simplified"),
     Limit("MAX_TRAINING_IMAGES", "pictures to train from", files.training, "5000"),
     Limit("MAX_CALIBRATION_IMAGES", "pictures to calibrate from", files.calibration, "1000"),
     Limit("MAX_INTRINSICS_BYTES", "another program's calibration file", files.intrinsics, "4 MiB", "B"),
