@@ -20,8 +20,6 @@ _LEAST_QUALITY = 0.3
 """Below this, the segmenter has seen no object at all."""
 _BETTER_THAN_OVAL = 0.55
 """A box's oval is expected to overlap its object by about this much."""
-_LEVEL = 100
-"""Of 255. The segmenter leans to the background at an edge, so on the tuning clips this fits better than a half."""
 _LEAST_SPAN = 0.4
 """A mask that spans less of its box than this, each way, is not what the box was drawn round."""
 
@@ -80,7 +78,7 @@ def _cut_out(frame: np.ndarray, prompt: Prompt) -> tuple[np.ndarray, float]:
 
 
 def _solid(levels: np.ndarray) -> np.ndarray:
-    return cv2.threshold(levels, _LEVEL, 255, cv2.THRESH_BINARY, dst=levels)[1]
+    return cv2.threshold(levels, 127, 255, cv2.THRESH_BINARY, dst=levels)[1]
 
 
 def as_ring(ring: Sequence[float], frame: np.ndarray) -> tuple[float, float, float]:
