@@ -7,7 +7,6 @@ from collections.abc import Mapping
 import cv2
 import numpy as np
 
-from arbridge.lens import lens_from_fov
 from arbridge.limits import MIN_OBJECT_SIDE
 from arbridge.shapes import Shape
 from arbridge.state import Box, Lens
@@ -15,6 +14,7 @@ from arbridge.vision.pose.ball.appearance import roundness
 from arbridge.vision.pose.ball_fitter import BallFitter
 from arbridge.vision.pose.fitter import Fitter, section
 from arbridge.vision.pose.rigid import RigidTracker
+from arbridge.vision.pose.rigid.stored_view import in_a_frame
 from arbridge.vision.pose.rigid_fitter import RigidFitter
 from arbridge.vision.pose.stick import StickTracker
 from arbridge.vision.pose.stick_fitter import StickFitter
@@ -37,7 +37,7 @@ def recall(view: View, model: Mapping[str, np.ndarray], shape: Shape | None) -> 
     if min(view.mask.shape) < MIN_OBJECT_SIDE:
         return Fitter(view)
     stick, rigid = section(model, "stick"), section(model, "rigid")
-    if not (stick or (rigid and shape is None)) and (detected := _detect_stick(*_in_a_frame(view), shape)):
+    if not (stick or (rigid and shape is None)) and (detected := _detect_stick(*_before_a_wall(view), shape)):
         stick = detected.state()
     if stick and (shape is None or shape.kind == "stick"):
         return StickFitter(view, StickTracker.restore(stick), by_length=shape is not None)
@@ -60,15 +60,7 @@ def _solid(view: View, tracker: RigidTracker | None, shape: Shape | None) -> Fit
     return BallFitter(view, fitter, known=shape is not None) if is_round else fitter
 
 
-def _in_a_frame(view: View) -> tuple[np.ndarray, Box, np.ndarray, Lens]:
-    """As if it had been in the middle of a typical webcam's frame, before a plain wall."""
-    margin = max(view.mask.shape) // 2
-    picture, mask = (
-        cv2.copyMakeBorder(each, margin, margin, margin, margin, cv2.BORDER_CONSTANT)
-        for each in (view.picture, view.mask)
-    )
+def _before_a_wall(view: View) -> tuple[np.ndarray, Box, np.ndarray, Lens]:
+    picture, box, mask, lens = in_a_frame(view)
     picture[mask == 0] = 255 if cv2.mean(picture.max(axis=2), mask)[0] < 128 else 0
-    x, y, w, h = view.box
-    focal = lens_from_fov(1000, 1000).fx / 1000 * max(w, h) / min(max(view.share, 0.01), 1.0)
-    lens = Lens(mask.shape[1], len(mask), focal, focal, margin + x + w / 2, margin + y + h / 2)
-    return picture, (x + margin, y + margin, w, h), mask, lens
+    return picture, box, mask, lens

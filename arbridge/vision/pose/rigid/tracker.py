@@ -9,7 +9,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from arbridge.lens import lens_from_fov, ray
+from arbridge.lens import ray
 from arbridge.limits import MIN_OBJECT_SIDE
 from arbridge.shapes import Shape
 from arbridge.state import Box, Lens
@@ -24,6 +24,7 @@ from arbridge.vision.pose.rigid.odometry import Odometry
 from arbridge.vision.pose.rigid.parameters import RigidParameters
 from arbridge.vision.pose.rigid.registration import Registration
 from arbridge.vision.pose.rigid.relocaliser import Hint, Relocaliser
+from arbridge.vision.pose.rigid.stored_view import in_a_frame
 from arbridge.vision.pose.rigid.viewport import THUMBNAIL, Viewport
 from arbridge.vision.view import View
 
@@ -102,15 +103,7 @@ class RigidTracker:
     @classmethod
     def from_view(cls, view: View, *, shape: Shape | None = None) -> RigidTracker | None:
         """From a stored picture, as if that had been in the middle of a typical webcam's frame. It starts lost."""
-        margin = max(view.mask.shape) // 2
-        picture, mask = (
-            cv2.copyMakeBorder(each, margin, margin, margin, margin, cv2.BORDER_CONSTANT)
-            for each in (view.picture, view.mask)
-        )
-        x, y, w, h = view.box
-        focal = lens_from_fov(1000, 1000).fx / 1000 * max(w, h) / min(max(view.share, 0.01), 1.0)
-        lens = Lens(mask.shape[1], len(mask), focal, focal, margin + x + w / 2, margin + y + h / 2)
-        taught = cls.teach(picture, (x + margin, y + margin, w, h), mask, lens)
+        taught = cls.teach(*in_a_frame(view))
         return taught and cls._recalled(taught.map, shape)
 
     @classmethod
