@@ -16,7 +16,7 @@ from arbridge.sources import Frame
 from arbridge.state import Presence, Review, Teaching
 from arbridge.vision.teaching.candidate import Ring
 from arbridge.vision.teaching.offer import OfferDetector
-from arbridge.vision.teaching.trajectories import Sample
+from arbridge.vision.teaching.trajectories import FlowSample
 
 REVIEW_SECONDS = 4.0
 _HIDDEN_SECONDS = 1.0
@@ -35,13 +35,13 @@ class RecentFrames:
     """Small copies of the last seconds' frames, so that a thing that was raised before the ring came counts too."""
 
     def __init__(self) -> None:
-        self.samples: deque[Sample] = deque(maxlen=_SAMPLES)
+        self.samples: deque[FlowSample] = deque(maxlen=_SAMPLES)
 
     def add(self, frame: Frame) -> bool:
         """Say whether a sample was taken of it."""
         if self.samples and frame.time < self.samples[-1].time + _SAMPLE_SECONDS:
             return False
-        sample = Sample.of(frame.pixels, frame.time)
+        sample = FlowSample.of(frame.pixels, frame.time)
         if self.samples and self.samples[-1].grey.shape != sample.grey.shape:
             self.samples.clear()
         self.samples.append(sample)
@@ -95,7 +95,7 @@ class RingTeaching:
             return None
         return Review(self._learnt.name, *self._countdown(REVIEW_SECONDS), HOW_TO_REJECT)
 
-    def follow(self, step: Step, samples: Sequence[Sample] | None) -> None:
+    def follow(self, step: Step, samples: Sequence[FlowSample] | None) -> None:
         """Call it once `step` has gone out, with `samples` if the last of them is of its frame."""
         self._now = step.frame.time
         if self.ended:
@@ -123,7 +123,7 @@ class RingTeaching:
         left = min(max((self._ends or 0.0) - self._now, 0.0), seconds)
         return left, 1 - left / seconds if seconds else 1.0
 
-    def _look(self, frame: Frame, samples: Sequence[Sample]) -> None:
+    def _look(self, frame: Frame, samples: Sequence[FlowSample]) -> None:
         self._busy, self._next_look = True, frame.time + _LOOK_SECONDS
         self._tasks.on_worker(
             self._request,

@@ -46,7 +46,7 @@ _RATE_SAMPLE = 7
 
 
 @dataclass(frozen=True, slots=True)
-class _Connection:
+class _CameraConnection:
     capture: cv2.VideoCapture
     backend: Backend
     rate: float
@@ -76,7 +76,7 @@ class Camera(Source):
         """Seconds until the first picture."""
         self.properties = {name: connection.capture.get(getattr(cv2, f"CAP_PROP_{name}")) for name in _PROPERTIES}
         """What the back end answers, true or not, for a bug report."""
-        self._unread: _Connection | None = connection
+        self._unread: _CameraConnection | None = connection
         self.backend = connection.backend
         self.size = first.shape[1], first.shape[0]
         self.format = pixel_format(connection.capture)
@@ -101,7 +101,7 @@ class Camera(Source):
         if connection is not None:
             connection.undo.close()
 
-    def _connect(self, device: Device) -> tuple[_Connection, np.ndarray]:
+    def _connect(self, device: Device) -> tuple[_CameraConnection, np.ndarray]:
         for backend, index in device.routes:
             if backend is AVFOUNDATION:
                 macos.ask_for_camera(lambda: _log.warning("Waiting for permission to use the camera."))
@@ -115,7 +115,7 @@ class Camera(Source):
                     self._hold_exposure(capture, backend.exposure, self._mode.exposure, undo)
                 if first := _read(capture, backend):
                     check_frame_size(f"the picture from {self.name}", first[0].shape[1], first[0].shape[0])
-                    return _Connection(capture, backend, rate, undo.pop_all()), first[0]
+                    return _CameraConnection(capture, backend, rate, undo.pop_all()), first[0]
         if device.path is None:
             raise InputError(f"there is no {device.name}; {describe(self._listed)}")
         raise InputError(f"cannot get a picture from {device.name}: {device.routes[0][0].advice}")

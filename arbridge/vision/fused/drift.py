@@ -8,12 +8,12 @@ import numpy as np
 
 from arbridge.vision.boxes import covering_rect
 from arbridge.vision.fused.cues.cue import clamp
-from arbridge.vision.fused.masks import Mask, moments_of
+from arbridge.vision.fused.masks import PatchMask, moments_of
 from arbridge.vision.fused.parameters import DriftParameters
 from arbridge.vision.fused.region import Region
 
 
-def towards_mask(region: Region, mask: Mask, taught: np.ndarray, as_taught: float, p: DriftParameters) -> Region:
+def towards_mask(region: Region, mask: PatchMask, taught: np.ndarray, as_taught: float, p: DriftParameters) -> Region:
     """A step towards the region in which `mask` would have the centre and spread of the `taught` shape."""
     trust = clamp((mask.quality - p.clear_from) / p.clear_range) * (1 - p.template_priority * as_taught**2)
     if not (trust and p.follows_mask):

@@ -9,7 +9,7 @@ import numpy as np
 
 from arbridge.vision.fused.context import FrameContext, Grid
 from arbridge.vision.fused.light import STANDARD
-from arbridge.vision.fused.masks import Mask
+from arbridge.vision.fused.masks import PatchMask
 from arbridge.vision.fused.parameters import Parameters
 from arbridge.vision.fused.patch import ObjectPatch
 from arbridge.vision.fused.pyramid import Pyramid
@@ -35,9 +35,9 @@ class TrainingExample(NamedTuple):
     view: View | None = None
     """For a synthetic example: what it was made from."""
 
-    def as_mask(self, grid: Grid, p: Parameters) -> Mask:
+    def as_mask(self, grid: Grid, p: Parameters) -> PatchMask:
         patch = ObjectPatch(FrameContext.first(self.pyramid, self.gain, grid, p), self.region)
-        return Mask.given(patch, patch.mask_from_frame(self.mask))
+        return PatchMask.given(patch, patch.mask_from_frame(self.mask))
 
 
 def synthetic_example(view: View, seed: int) -> TrainingExample:

@@ -13,7 +13,7 @@ from arbridge.vision.fused.region import Region
 from arbridge.vision.segmentation import SIDE, SPAN, segment, windows
 
 
-class Mask(NamedTuple):
+class PatchMask(NamedTuple):
     """A mask, over a patch of its own. A track's region may slide on to one side of its object; its mask need not.
 
     Attributes
@@ -33,11 +33,13 @@ class Mask(NamedTuple):
     reused: int = 0
 
     @classmethod
-    def given(cls, patch: ObjectPatch, values: np.ndarray) -> Mask:
+    def given(cls, patch: ObjectPatch, values: np.ndarray) -> PatchMask:
         return cls(patch, values, 1.0, patch.pixels)
 
     @classmethod
-    def cut(cls, patch: ObjectPatch, table: np.ndarray, prior: np.ndarray, taught: np.ndarray | None = None) -> Mask:
+    def cut(
+        cls, patch: ObjectPatch, table: np.ndarray, prior: np.ndarray, taught: np.ndarray | None = None
+    ) -> PatchMask:
         """Ask the segmenter, given P(object | colour) in `table`, the shape that is expected and the taught one."""
         found = segment(patch.pixels, patch.probability(table), prior, taught=taught, room=patch.background)
         return cls(patch, windows.main_parts(found.probability), found.quality, patch.pixels)
@@ -58,7 +60,7 @@ class Mask(NamedTuple):
         """The region that is centred on the centroid, with the standard deviations across and down as its sides."""
         return moments_of(self.values, self.patch.region)
 
-    def reused_in(self, context: FrameContext, window: Region) -> Mask | None:
+    def reused_in(self, context: FrameContext, window: Region) -> PatchMask | None:
         """This mask again, if `window`, which has moved with the object, still looks the same in and round it."""
         p = context.parameters.mask
         if self.reused >= p.most_reuse:
@@ -69,21 +71,21 @@ class Mask(NamedTuple):
             return None
         return self.moved_to(context, window)
 
-    def moved_to(self, context: FrameContext, window: Region) -> Mask:
+    def moved_to(self, context: FrameContext, window: Region) -> PatchMask:
         """This mask again, over the window of a later frame."""
         return self._replace(patch=ObjectPatch(context, window), reused=self.reused + 1)
 
-    def refitted(self, table: np.ndarray) -> Mask:
+    def refitted(self, table: np.ndarray) -> PatchMask:
         """Cut again, from the patch that just holds this mask."""
         window = windows.around(self.patch.region, self.values)
-        return Mask.cut(ObjectPatch(self.patch.context, window), table, self.over(window))
+        return PatchMask.cut(ObjectPatch(self.patch.context, window), table, self.over(window))
 
-    def without(self, excluded: np.ndarray | None) -> Mask:
+    def without(self, excluded: np.ndarray | None) -> PatchMask:
         return self if excluded is None else self._replace(values=self.values * ~excluded)
 
 
 def moments_of(values: np.ndarray, region: Region) -> Region:
-    """`Mask.moments`, of `values` over the patch of `region`."""
+    """`PatchMask.moments`, of `values` over the patch of `region`."""
     moments = cv2.moments(values)
     if (area := moments["m00"]) < 1:
         return region.stretched(0, 0)
@@ -94,13 +96,13 @@ def moments_of(values: np.ndarray, region: Region) -> Region:
 
 def next_mask(
     context: FrameContext,
-    last: Mask,
+    last: PatchMask,
     motion: tuple[Region, Region],
     table: np.ndarray,
     recent: np.ndarray,
     taught: np.ndarray | None,
     convexity: float,
-) -> Mask:
+) -> PatchMask:
     """The mask after `last`, for a track whose region has made the `motion` and which remembers two shapes over it.
 
     A prior that is the last mask alone would keep every bite for ever. So as far as the object has `convexity`, from
@@ -119,4 +121,4 @@ def next_mask(
     prior = cv2.addWeighted(carried[0], p.last_share, carried[1], 1 - p.last_share, 0)
     prior = cv2.max(prior, windows.hull(prior) * np.float32(p.hull * convexity))
     shape = None if taught is None else windows.carry(taught, region, fitted)
-    return Mask.cut(ObjectPatch(context, fitted), table, prior, shape)
+    return PatchMask.cut(ObjectPatch(context, fitted), table, prior, shape)

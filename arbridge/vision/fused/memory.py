@@ -11,7 +11,7 @@ import numpy as np
 
 from arbridge.vision.fused.example import TrainingExample
 from arbridge.vision.fused.histograms import bhattacharyya
-from arbridge.vision.fused.masks import Mask
+from arbridge.vision.fused.masks import PatchMask
 from arbridge.vision.fused.parameters import Parameters
 from arbridge.vision.fused.recognition import Match, Recognition, Signature, recognise
 from arbridge.vision.fused.region import Region
@@ -27,7 +27,7 @@ class Entry(NamedTuple):
     view: View | None = None
 
     @classmethod
-    def of(cls, example: TrainingExample, mask: Mask) -> Entry:
+    def of(cls, example: TrainingExample, mask: PatchMask) -> Entry:
         view, region = example.view, example.region
         frame_side = max(region.width, region.height) / view.share if view else max(example.pyramid.size)
         return cls(Signature.of(mask, frame_side), region, view if view and view.learnt else None)
@@ -69,7 +69,7 @@ class ViewMemory:
         """The track has broken or jumped, so nothing can vouch for the views that wait."""
         self._waiting.clear()
 
-    def consider(self, mask: Mask, region: Region) -> None:
+    def consider(self, mask: PatchMask, region: Region) -> None:
         """Take in a frame in which the object is surely tracked at `region`."""
         p, (width, height) = self._p, mask.patch.context.pyramid.size
         x, y, w, h = region.box()
@@ -101,7 +101,7 @@ class ViewMemory:
         return (match.colour + match.shape + match.pattern) / 3
 
 
-def _upright_view(mask: Mask, region: Region) -> View:
+def _upright_view(mask: PatchMask, region: Region) -> View:
     """The object turned back as it was taught, so that finding it by this view gives the same angle."""
     pyramid, window = mask.patch.context.pyramid, mask.patch.region
     zoom = min(VIEW_SIDE / max(window.width, window.height), 1)

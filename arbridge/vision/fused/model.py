@@ -14,7 +14,7 @@ from arbridge.vision.fused.cues.cue import Circumstances, Cue, CueStates, Update
 from arbridge.vision.fused.cues.filter import LEARNING_PHASE, FilterCue
 from arbridge.vision.fused.cues.template import TemplateCue
 from arbridge.vision.fused.example import TrainingExample
-from arbridge.vision.fused.masks import Mask
+from arbridge.vision.fused.masks import PatchMask
 from arbridge.vision.fused.parameters import Parameters
 from arbridge.vision.fused.patch import ObjectPatch
 from arbridge.vision.fused.region import Region
@@ -113,7 +113,7 @@ class AppearanceModel:
         self,
         scored: ScoredCandidate,
         region: Region,
-        mask: Mask,
+        mask: PatchMask,
         *,
         separation: float,
         continuous: bool,
@@ -164,7 +164,7 @@ class AppearanceModel:
         if snapshot.age == 0:
             self.anchor, self._frames_averaged = snapshot, 0
 
-    def resume(self, context: FrameContext, region: Region, mask: Mask) -> None:
+    def resume(self, context: FrameContext, region: Region, mask: PatchMask) -> None:
         """The object has been recognised at `region`, with that `mask`. It may look as the cues have never seen it."""
         self.shape = mask.over(region)
         self._start_cues(context, region, mask.patch.separation(mask.patch.probability(self.table), mask.values))

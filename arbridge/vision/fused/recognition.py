@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from arbridge.vision.fused.histograms import bhattacharyya, blur
-from arbridge.vision.fused.masks import Mask
+from arbridge.vision.fused.masks import PatchMask
 from arbridge.vision.fused.parameters import RecognitionParameters
 from arbridge.vision.fused.region import Region
 from arbridge.vision.segmentation import SIDE, SPAN
@@ -55,7 +55,7 @@ class Signature(NamedTuple):
     share: float
 
     @classmethod
-    def of(cls, mask: Mask, frame_side: float) -> Signature:
+    def of(cls, mask: PatchMask, frame_side: float) -> Signature:
         patch, window, centre = mask.patch, mask.patch.region, mask.moments()
         radius, (right, down) = math.sqrt(mask.area / math.pi + 1), window.shift_to(centre)
         places = _RINGS * np.array([radius * SPAN / window.width, radius * SPAN / window.height], np.float32)
@@ -84,7 +84,7 @@ class Signature(NamedTuple):
 class Sighting(NamedTuple):
     """Something that a search has found."""
 
-    mask: Mask
+    mask: PatchMask
     signature: Signature
 
 

@@ -20,7 +20,7 @@ from arbridge.vision.fused.cues.template import TemplateCue
 from arbridge.vision.fused.example import TrainingExample
 from arbridge.vision.fused.histograms import bhattacharyya, blur
 from arbridge.vision.fused.light import Light
-from arbridge.vision.fused.masks import Mask, next_mask
+from arbridge.vision.fused.masks import PatchMask, next_mask
 from arbridge.vision.fused.memory import Entry, ViewMemory
 from arbridge.vision.fused.model import AppearanceModel
 from arbridge.vision.fused.motion import Velocity, motion_prior
@@ -53,7 +53,7 @@ class Estimate(NamedTuple):
     log_odds: float
     region: Region
     velocity: Velocity
-    mask: Mask
+    mask: PatchMask
     light: Light
     background: Background
 
@@ -177,7 +177,9 @@ class FusedTrack:
         if not found or found.scores[ColourCue].similarity < self._p.recognition.least_colour / 2:
             return None
         # With no remembered shape to go by, the mask's shape is evidence of its own.
-        mask = Mask.cut(ObjectPatch(step.context, windows.squarer(found.region)), table, windows.OVAL).refitted(table)
+        mask = PatchMask.cut(ObjectPatch(step.context, windows.squarer(found.region)), table, windows.OVAL).refitted(
+            table
+        )
         mask = mask.without(mask.patch.covered_by(others.updated))
         return Sighting(mask, Signature.of(mask, self._frame_side))
 
@@ -237,7 +239,7 @@ class FusedTrack:
             factor, self._frame_side = max(pyramid.size) / self._frame_side, max(pyramid.size)
             region = region.at(region.x * factor, region.y * factor).stretched(factor, factor)
             self.model.rescale(factor)
-            last = last._replace(mask=Mask.given(ObjectPatch(last.mask.patch.context, region), self.model.shape))
+            last = last._replace(mask=PatchMask.given(ObjectPatch(last.mask.patch.context, region), self.model.shape))
         expected = last.velocity.predict(region, pyramid.size, p.motion, damped=not crowded)
         own = expected.box() if isinstance(last.state, Tracked) else None
         light = last.light.following(pyramid, own, p.light)
@@ -339,7 +341,7 @@ class FusedTrack:
             )
         else:
             self.memory.interrupt()
-            mask = Mask.cut(ObjectPatch(context, region), model.table, model.shape, shape)
+            mask = PatchMask.cut(ObjectPatch(context, region), model.table, model.shape, shape)
         mask = mask.without(mask.patch.covered_by(others.updated))
         separation = mask.patch.separation(mask.patch.probability(model.table), mask.values)
 
@@ -384,7 +386,7 @@ class FusedTrack:
             patch = ObjectPatch(context, window)
             outline = patch.mask_from_outline(placement.outline)
             beyond = cv2.dilate(outline, windows.NEIGHBOURS, iterations=p.placement.slack) == 0
-            mask = Mask.cut(patch, model.table, outline).without(beyond)
+            mask = PatchMask.cut(patch, model.table, outline).without(beyond)
         mask = mask.without(mask.patch.covered_by(others.updated))
         if not continuous:
             self.memory.interrupt()

@@ -25,7 +25,7 @@ _OTHER_COLOUR = 25
 
 
 @dataclass(frozen=True)
-class Candidate:
+class RingCandidate:
     """Places and directions are complex numbers, x + yj, in pixels of `mask`.
 
     Attributes
@@ -48,7 +48,7 @@ class Candidate:
     unmistakable: bool
 
 
-def find_candidate(frame: np.ndarray, ring: Ring, size: tuple[int, int]) -> Candidate | None:
+def find_candidate(frame: np.ndarray, ring: Ring, size: tuple[int, int]) -> RingCandidate | None:
     """What teaching by `ring` would learn, in a copy of `frame` of that `size`. None if nothing fits the ring."""
     try:
         mask = (resampled(select(frame, ring=ring)[1], size) > 127).view(np.uint8)
@@ -66,7 +66,7 @@ def find_candidate(frame: np.ndarray, ring: Ring, size: tuple[int, int]) -> Cand
     fills_ring = abs(centre - middle) < radius / 2 < across
     convex = len(places) > _CONVEX * cv2.contourArea(cv2.convexHull(cv2.findNonZero(mask)))
     unmistakable = fills_ring and convex and vivid > 0.6 and not may_be_person and _stands_clear(picture, mask, across)
-    return Candidate(mask, across, centre, _long_axis(places - centre), may_be_person, bool(unmistakable))
+    return RingCandidate(mask, across, centre, _long_axis(places - centre), may_be_person, bool(unmistakable))
 
 
 def _long_axis(offsets: np.ndarray) -> complex:

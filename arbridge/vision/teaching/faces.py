@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import cv2
 import numpy as np
 
-from arbridge.vision.teaching.candidate import Candidate
+from arbridge.vision.teaching.candidate import RingCandidate
 
 if TYPE_CHECKING:
     from skimage.feature import Cascade
@@ -23,7 +23,7 @@ _SHARED = 0.5
 """How much of the face must be on the thing, or of the thing on the face."""
 
 
-def is_face(thing: Candidate, grey: np.ndarray) -> bool:
+def is_face(thing: RingCandidate, grey: np.ndarray) -> bool:
     """`grey` is the size of the thing's mask. A face in profile, or in the dark, is missed."""
     # What stands out may be the hair alone, so the face is also looked for in what the thing encloses.
     hull = cv2.convexHull(cv2.findNonZero(thing.mask))

@@ -16,9 +16,9 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from arbridge.vision.teaching.candidate import Candidate, Ring, find_candidate
+from arbridge.vision.teaching.candidate import Ring, RingCandidate, find_candidate
 from arbridge.vision.teaching.faces import is_face
-from arbridge.vision.teaching.trajectories import FlowHistory, Sample, Trajectories, unchanged, values_at
+from arbridge.vision.teaching.trajectories import FlowHistory, FlowSample, Trajectories, unchanged, values_at
 
 _TRAVEL = 0.15
 _TRAVEL_OF_PERSON = 0.6
@@ -63,13 +63,13 @@ class OfferDetector:
     def __init__(self, ring: Ring) -> None:
         self._ring = ring
         self._flows = FlowHistory()
-        self._offered: tuple[Sample, np.ndarray] | None = None
-        self._attached_in: Sample | None = None
+        self._offered: tuple[FlowSample, np.ndarray] | None = None
+        self._attached_in: FlowSample | None = None
         self._doubted = False
         self._face_at = -np.inf
         """When the thing was last a face. No move from before then counts."""
 
-    def is_offered(self, frame: np.ndarray, samples: Sequence[Sample]) -> bool:
+    def is_offered(self, frame: np.ndarray, samples: Sequence[FlowSample]) -> bool:
         """Whether what the ring would teach in `frame` is held up. The last of `samples` is of that frame."""
         height, width = samples[-1].grey.shape
         if (thing := find_candidate(frame, self._ring, (width, height))) is None:
@@ -92,7 +92,7 @@ class OfferDetector:
         self._offered = samples[-1], thing.mask
         return True
 
-    def _is_as_offered(self, thing: Candidate, paths: Trajectories, samples: Sequence[Sample]) -> bool:
+    def _is_as_offered(self, thing: RingCandidate, paths: Trajectories, samples: Sequence[FlowSample]) -> bool:
         """Whether its edges lead back to what was offered, and not to a face that was behind or beside that."""
         own = _on(thing.mask, paths.points)
         if not (self._offered and self._offered[0] in samples[:-1] and own.any()):
@@ -105,7 +105,7 @@ class OfferDetector:
         return bool(_on(mask, then).mean() >= _ONE_THING and np.sum(mask) >= _ONE_THING * np.sum(thing.mask))
 
 
-def _furthest_move(thing: Candidate, paths: Trajectories, samples: Sequence[Sample], radius: float) -> _Move:
+def _furthest_move(thing: RingCandidate, paths: Trajectories, samples: Sequence[FlowSample], radius: float) -> _Move:
     shifts = paths.shifts[..., 0] + 1j * paths.shifts[..., 1]
     ways = _ways(shifts[:, _on(thing.mask, paths.points)])
     distances = np.abs(ways)

@@ -31,14 +31,14 @@ _WINDOW = 7, 7
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class FlowSample:
     """A frame, small and grey, and at a standard brightness."""
 
     grey: np.ndarray
     time: float
 
     @classmethod
-    def of(cls, frame: np.ndarray, time: float) -> Sample:
+    def of(cls, frame: np.ndarray, time: float) -> FlowSample:
         grey = cv2.cvtColor(shrunk(frame, _SIDE), cv2.COLOR_BGR2GRAY)
         grey = resampled(grey, (max(grey.shape[1], _LEAST_SIDE), max(grey.shape[0], _LEAST_SIDE)))
         return cls(cv2.convertScaleAbs(grey, alpha=min(_MEAN_LEVEL / (cv2.mean(grey)[0] + 1), _MOST_GAIN)), time)
@@ -61,9 +61,9 @@ class FlowHistory:
         self._dis = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
         self._dis.setFinestScale(1)
         self._dis.setVariationalRefinementIterations(0)
-        self._flows: dict[Sample, np.ndarray] = {}
+        self._flows: dict[FlowSample, np.ndarray] = {}
 
-    def trace(self, samples: Sequence[Sample]) -> Trajectories:
+    def trace(self, samples: Sequence[FlowSample]) -> Trajectories:
         """`samples` are of one size, and the oldest comes first."""
         known = self._flows
         self._flows = {new: known[new] if new in known else self._flow(new, old) for old, new in pairwise(samples)}
@@ -75,7 +75,7 @@ class FlowHistory:
             shift[:] = places - points
         return Trajectories(points, shifts)
 
-    def _flow(self, new: Sample, old: Sample) -> np.ndarray:
+    def _flow(self, new: FlowSample, old: FlowSample) -> np.ndarray:
         """From each pixel of `new` to its place in `old`; NaN where that does not look the same."""
         height, width = new.grey.shape
         flow = self._dis.calc(new.grey, old.grey, None)  # type: ignore[call-overload]
@@ -88,7 +88,7 @@ class FlowHistory:
         return flow
 
 
-def unchanged(new: Sample, old: Sample) -> np.ndarray:
+def unchanged(new: FlowSample, old: FlowSample) -> np.ndarray:
     """Where the two show the same pattern in the same place."""
     now, then = _contrast(new.grey), _contrast(old.grey)
     return cv2.blur(cv2.absdiff(now, then), _WINDOW) < _CHANGE * cv2.blur(np.abs(now) + np.abs(then), _WINDOW)

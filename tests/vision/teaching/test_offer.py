@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from arbridge.vision.teaching.offer import OfferDetector
-from arbridge.vision.teaching.trajectories import Sample
+from arbridge.vision.teaching.trajectories import FlowSample
 from testkit import offers
 from testkit.offers import Case
 from testkit.people import ORANGE, WHITE, Player
@@ -68,7 +68,7 @@ def test_a_vivid_thing_before_a_plain_background_need_not_move():
 
 def test_what_was_offered_can_be_held_still_for_longer_than_its_move_is_remembered():
     frames = case(OFFERED["a hand raised"], 12).frames
-    samples = [Sample.of(frames[min(step, 11)], step / 10) for step in range(28)]
+    samples = [FlowSample.of(frames[min(step, 11)], step / 10) for step in range(28)]
     detector = OfferDetector(RING)
     assert all(detector.is_offered(frames[-1], samples[first : first + 12]) for first in (0, 8, 16))
     assert not OfferDetector(RING).is_offered(frames[-1], samples[16:])
